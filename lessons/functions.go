@@ -44,7 +44,7 @@ func (r *reader) functions(v *value, e *Exercise) grader {
 	if names == nil {
 		v.get("start").fail("`start` must define the functions that the tests call")
 	}
-	return func(_ context.Context, _ *sim.Backend, answer Answer) (Verdict, error) {
+	return func(ctx context.Context, _ *sim.Backend, answer Answer) (Verdict, error) {
 		source, err := answer.source()
 		if err != nil {
 			return Verdict{}, err
@@ -54,18 +54,18 @@ func (r *reader) functions(v *value, e *Exercise) grader {
 				return Verdict{Mistake: &sim.SourceError{Message: fmt.Sprintf("the tests call `%s`, which is not defined; keep its name, and its `def` at the margin", name)}}, nil
 			}
 		}
-		return test(strings.TrimSuffix(source, "\n"), names, tests)
+		return test(ctx, strings.TrimSuffix(source, "\n"), names, tests)
 	}
 }
 
-func test(source string, names []string, tests string) (Verdict, error) {
+func test(ctx context.Context, source string, names []string, tests string) (Verdict, error) {
 	mark := fmt.Sprintf("%.8x", sha256.Sum256([]byte(source)))
 	indented := "    " + strings.ReplaceAll(strings.ReplaceAll(source, "\t", "    "), "\n", "\n    ")
-	printed, err := sim.Execute(fmt.Sprintf(harness, indented, strings.Join(names, ", "), mark, tests))
+	printed, err := sim.Execute(ctx, fmt.Sprintf(harness, indented, strings.Join(names, ", "), mark, tests))
 	if mistake := new(sim.SourceError); errors.As(err, &mistake) {
 		return Verdict{Mistake: relocate(*mistake, strings.Count(source, "\n")+1, tests)}, nil
 	} else if err != nil {
-		return stopped(err)
+		return stopped(ctx, err)
 	}
 	var cases, failed []Note
 	var said []string

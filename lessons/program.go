@@ -28,7 +28,7 @@ func (r *reader) explorer(v *value, e *Exercise) (usual string, try func(context
 		workers := sim.Workers{Program: replaced.Name, Source: source, SameName: sameName}
 		report, err := sim.Explore(ctx, sc, sim.ExploreOptions{Workers: workers})
 		if err != nil {
-			return stopped(err)
+			return stopped(ctx, err)
 		}
 		told := slices.Concat(report.Failures, report.Trials)[0]
 		_, opts := report.Replay(told)
@@ -37,8 +37,8 @@ func (r *reader) explorer(v *value, e *Exercise) (usual string, try func(context
 }
 
 // stopped is the verdict on a program that could not be run to its end.
-func stopped(err error) (Verdict, error) {
-	if errors.Is(err, sim.ErrBusy) {
+func stopped(ctx context.Context, err error) (Verdict, error) {
+	if errors.Is(err, sim.ErrBusy) || ctx.Err() != nil {
 		return Verdict{}, err
 	}
 	mistake := &sim.SourceError{Message: err.Error()}

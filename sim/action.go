@@ -1,12 +1,11 @@
 package sim
 
 import (
+	"fmt"
 	"math"
 	"slices"
-	"strconv"
+	"strings"
 
-	"github.com/acklab/acklab/sim/internal/command"
-	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/scenario"
 )
 
@@ -35,45 +34,53 @@ func actionsOf(steps []scenario.Step) []Action {
 	return actions
 }
 
-// Actions returns what has been done to the sandbox, as the actions of a run that comes to the same
-// state. A client's commands become those of a sender with its name. The result is nil if there
-// have been too many to keep.
-func (s *Sandbox) Actions() []Action {
-	var actions []Action
-	_ = s.recovered(func() error { // a sandbox that cannot be rebuilt has none
-		if !s.journal.full() {
-			actions = s.actions()
-		}
-		return nil
-	})
-	return actions
+func (r *Run) act() {
+	action := Action{At: r.scene.index, Step: r.todo[0].Step}
+	r.todo, r.taken = r.todo[1:], append(r.taken, action)
+	step, err := r.admit(action.Step)
+	if err != nil {
+		r.world.Abort(fmt.Errorf("action %d cannot be replayed: %w", len(r.taken), err))
+		return
+	}
+	r.improvise()
+	r.scene.acting++
+	if step.Kind != scenario.Do || step.Actor != scenario.You {
+		r.scene.forked = true
+	}
+	changes := r.world.Sandbox.Changes()
+	r.take(&step)
+	if step.Kind == scenario.Do && (changes != r.world.Sandbox.Changes() || r.interferes(step.Actor)) {
+		r.scene.forked = true
+	}
+	r.scene.acting--
+	r.scene.next.acted = true
+	r.cut(false)
 }
 
-func (s *Sandbox) actions() []Action {
-	actions := slices.Clone(s.run.taken)
-	senders := map[string]bool{}
-	add := func(step map[string]string) { actions = append(actions, Action{At: atTheEnd, Step: step}) }
-	for _, e := range s.journal.entries {
-		switch e.kind {
-		case waitEntry:
-			add(map[string]string{"wait": strconv.FormatInt(e.millis, 10) + "ms"})
-		case stepEntry:
-			if e.step.Kind == scenario.Do || e.step.Kind == scenario.Drop {
-				senders[e.step.Actor] = true
-			}
-			if e.step.Kind != scenario.Kill || senders[e.step.Actor] || s.run.sc.Actor(e.step.Actor) != nil {
-				add(e.step.Fields(1))
-			}
-		case commandEntry:
-			if spec := command.Find(e.args); spec != nil && !spec.Is(command.Handshake) {
-				senders[e.actor] = true
-				add(map[string]string{"as": e.actor, "do": resp.Join(e.args)})
-			}
-		case disconnectEntry:
-			if senders[e.actor] {
-				add(map[string]string{"kill": e.actor})
-			}
+func (r *Run) improvise() { r.improvised, r.world.Tolerant = true, true }
+
+// interferes reports whether a client is in a position to receive what the script sends.
+func (r *Run) interferes(client string) bool {
+	return r.world.Ready(client) != nil || len(r.world.Actor(client).Subscriptions()) > 0
+}
+
+// admit reads an action and checks that it can be taken now.
+func (r *Run) admit(fields map[string]string) (scenario.Step, error) {
+	var clients []string
+	for _, a := range r.world.Actors() {
+		if r.sc.Actor(a.Name) == nil {
+			clients = append(clients, a.Name)
 		}
 	}
-	return actions
+	step, err := r.sc.ParseAction(fields, clients)
+	if err != nil {
+		return step, err
+	}
+	// A student may always hang up a client of their own.
+	ownClient := step.Kind == scenario.Kill && r.sc.Actor(step.Actor) == nil
+	if r.exercise != nil && !slices.Contains(r.exercise.Allow, step.Kind) && !ownClient {
+		allowed := strings.Trim(fmt.Sprint(r.exercise.Allow), "[]")
+		return step, fmt.Errorf("this exercise does not allow `%s`; it allows: %s", step.Kind, strings.ReplaceAll(allowed, " ", ", "))
+	}
+	return step, r.obstacle(&step)
 }

@@ -2,19 +2,44 @@ package sim
 
 import (
 	"context"
+	"time"
 
 	"github.com/acklab/acklab/sim/internal/remote"
 )
 
-type (
-	// BenchOptions bound and shape a benchmark. Each must be above zero.
-	BenchOptions = remote.BenchOptions
-	// BenchReport is what a benchmark measured.
-	BenchReport = remote.BenchReport
-)
+// BenchOptions bound and shape a benchmark. Each must be above zero.
+type BenchOptions struct {
+	Count    int           // the most messages to time for each command
+	Time     time.Duration // no round begins after this
+	Clients  int           // connections that send at once
+	Pipeline int           // commands in each round trip
+}
+
+// BenchReport is what a benchmark measured.
+type BenchReport struct {
+	Server       string // its product and version
+	MessageBytes int
+	Timings      []Timing
+}
+
+// Timing is how one command fared.
+type Timing struct {
+	Command string
+	Sent    int
+	Elapsed time.Duration   // the sum of its turns
+	Trips   []time.Duration // each round trip, from the shortest
+}
 
 // Bench times XADD, LPUSH and PUBLISH on the real Redis or Valkey at a URL. It uses two
 // keys and a channel under a random prefix, and removes the keys however it ends.
-func Bench(ctx context.Context, url string, options BenchOptions) (*BenchReport, error) {
-	return remote.Bench(ctx, url, options)
+func Bench(ctx context.Context, url string, opts BenchOptions) (*BenchReport, error) {
+	measured, err := remote.Bench(ctx, url, remote.BenchOptions(opts))
+	if err != nil {
+		return nil, err
+	}
+	report := &BenchReport{Server: measured.Server, MessageBytes: measured.MessageBytes}
+	for _, t := range measured.Timings {
+		report.Timings = append(report.Timings, Timing(t))
+	}
+	return report, nil
 }

@@ -144,7 +144,7 @@ func (job editJob) do(result *editResult) error {
 }
 
 // send has a child do a job.
-func (job editJob) send(sc *Scenario) (editResult, error) {
+func (job editJob) send(ctx context.Context, sc *Scenario) (editResult, error) {
 	var result editResult
 	if err := sc.hasProgram(job.Workers.Program); err != nil {
 		return result, err
@@ -153,7 +153,7 @@ func (job editJob) send(sc *Scenario) (editResult, error) {
 		return result, fmt.Errorf("a program is at most %d KiB", maxSource>>10)
 	}
 	job.File, job.Data = sc.file, sc.data
-	data, err := editPool.Do(encode(job), nil)
+	data, err := editPool.Do(ctx, encode(job), nil)
 	switch {
 	case errors.Is(err, jail.ErrMemory):
 		return result, fmt.Errorf("the program was stopped: it took more than %d MiB of memory; look for a string or a list that keeps growing", editMemory>>20)
@@ -161,6 +161,8 @@ func (job editJob) send(sc *Scenario) (editResult, error) {
 		return result, errors.New("the program was stopped: its calls or brackets nest too deeply")
 	case errors.Is(err, jail.ErrTime):
 		return result, fmt.Errorf("the program was stopped: it computed for more than %s; look for a loop that never ends, or never waits", editTime)
+	case ctx.Err() != nil:
+		return result, ctx.Err()
 	case errors.Is(err, jail.ErrBusy):
 		return result, ErrBusy
 	case err == nil:
@@ -177,8 +179,8 @@ func (job editJob) send(sc *Scenario) (editResult, error) {
 	return result, nil
 }
 
-func exploreEdited(sc *Scenario, opts ExploreOptions) (*Report, error) {
-	result, err := editJob{Workers: opts.Workers, Search: true, Depth: opts.Depth, Budget: opts.Budget, Only: opts.Only}.send(sc)
+func exploreEdited(ctx context.Context, sc *Scenario, opts ExploreOptions) (*Report, error) {
+	result, err := editJob{Workers: opts.Workers, Search: true, Depth: opts.Depth, Budget: opts.Budget, Only: opts.Only}.send(ctx, sc)
 	if err != nil {
 		return nil, err
 	}
@@ -188,8 +190,8 @@ func exploreEdited(sc *Scenario, opts ExploreOptions) (*Report, error) {
 }
 
 // record returns what the edited program asks for in a run.
-func record(sc *Scenario, opts Options) ([]program.Take, error) {
-	result, err := editJob{Workers: opts.Workers, Exercise: opts.Exercise, Trial: opts.Trial, Actions: opts.Actions}.send(sc)
+func record(ctx context.Context, sc *Scenario, opts Options) ([]program.Take, error) {
+	result, err := editJob{Workers: opts.Workers, Exercise: opts.Exercise, Trial: opts.Trial, Actions: opts.Actions}.send(ctx, sc)
 	return result.Takes, err
 }
 

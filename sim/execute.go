@@ -22,12 +22,12 @@ steps: [{start: program}, {wait: 24h}]`))
 
 // Execute runs a program once, on an empty embedded Redis, and returns the lines that it printed.
 // The program is not trusted: it has the caps of [Workers.Source]. A mistake in it is a [*SourceError].
-func Execute(source string) ([]string, error) {
+func Execute(ctx context.Context, source string) ([]string, error) {
 	sc, err := alone()
 	if err != nil {
 		return nil, err
 	}
-	result, err := editJob{Workers: Workers{Program: "program", Source: source}, Execute: true}.send(sc)
+	result, err := editJob{Workers: Workers{Program: "program", Source: source}, Execute: true}.send(ctx, sc)
 	return result.Printed, err
 }
 

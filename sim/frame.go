@@ -35,7 +35,7 @@ type Frame struct {
 	Actors []Actor
 	Board  Board
 	Jobs   []Job
-	Before *Part       // the part before this one, or nil
+	Before []Job       // as the part before this one ended, or nil
 	Goal   []Condition // of the run's exercise
 	Log    []Event     // the latest events, with idle polls thinned out
 }
@@ -101,12 +101,6 @@ type Message struct {
 	Fate      Fate   `json:"fate"`
 	Performed int    `json:"performed"`
 	InFlight  bool   `json:"in_flight,omitempty"` // it is stuck, but a live actor is working on it
-}
-
-// Part is how a finished part of a run ended.
-type Part struct {
-	Title string
-	Jobs  []Job
 }
 
 // Condition is one line of an exercise's goal. The exercise is passed when all of them hold.

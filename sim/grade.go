@@ -157,14 +157,3 @@ func (g *grading) attempt(ctx context.Context, plan trial.Plan, idleLimit int64,
 func (r *Run) hostedTrial(plan trial.Plan, idleLimit int64) *trial.Trial {
 	return trial.New(r.sc, plan, trial.Settings{IdleLimit: idleLimit, SameName: r.opts.Workers.SameName, Hosted: true})
 }
-
-// playTape shows what real processes did in a run.
-func (r *Run) playTape() {
-	r.trial = r.hostedTrial(r.replay.outcome.Plan, r.replay.idleLimit)
-	if err := r.trial.Begin(r.world); err != nil {
-		r.world.Abort(err)
-		return
-	}
-	r.cut(true)
-	r.replay.tape.Play(r.world, r.trial, func() { watcher{r}.Pause(false) })
-}

@@ -201,7 +201,9 @@ func TestGradeNamesWhyItCannot(t *testing.T) {
 		t.Run(traits, func(t *testing.T) {
 			t.Parallel()
 			patience := briefPatience
-			if strings.HasPrefix(traits, "floods") {
+			if traits == "floods-commands" {
+				patience = 8 * time.Second // it is slowed, and so is known only when this is spent
+			} else if strings.HasPrefix(traits, "floods") {
 				patience = time.Minute // the flood ends it, however slow the machine
 			}
 			_, err := sim.Grade(t.Context(), oneOrder(t, ""), worker(traits, sim.GradeOptions{Patience: patience}))

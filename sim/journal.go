@@ -2,9 +2,13 @@ package sim
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 
+	"github.com/acklab/acklab/sim/internal/command"
 	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/scenario"
+	"github.com/acklab/acklab/sim/internal/world"
 )
 
 // A journal's limits. A sandbox that passes one goes on working, but can no longer be rebuilt.
@@ -42,7 +46,7 @@ func (e entry) apply(r *Run) {
 		r.take(e.step)
 		r.failures = nil
 	case connectEntry:
-		_, _ = w.Connect(nobody{}) // there was room when the entry was made
+		_, _ = w.Connect(world.Nobody{}) // there was room when the entry was made
 	case commandEntry:
 		w.Relay(w.Actor(e.actor), e.args)
 	case disconnectEntry:
@@ -50,13 +54,6 @@ func (e entry) apply(r *Run) {
 	}
 	r.observe(false)
 }
-
-// nobody stands in for a client while its commands are replayed.
-type nobody struct{}
-
-func (nobody) Reply(resp.Value) {}
-func (nobody) Push(resp.Value)  {}
-func (nobody) Hangup()          {}
 
 // journal is all that was done to a live sandbox.
 type journal struct {
@@ -102,4 +99,48 @@ func (j *journal) replay(r *Run) {
 			e.apply(r)
 		}
 	}
+}
+
+// Actions returns what has been done to the sandbox, as the actions of a run that comes to the same
+// state. A client's commands become those of a sender with its name. The result is nil if there
+// have been too many to keep.
+func (s *Sandbox) Actions() []Action {
+	var actions []Action
+	_ = s.recovered(func() error { // a sandbox that cannot be rebuilt has none
+		actions = s.actions()
+		return nil
+	})
+	return actions
+}
+
+func (s *Sandbox) actions() []Action {
+	if s.journal.full() {
+		return nil
+	}
+	actions := slices.Clone(s.run.taken)
+	senders := map[string]bool{}
+	add := func(step map[string]string) { actions = append(actions, Action{At: atTheEnd, Step: step}) }
+	for _, e := range s.journal.entries {
+		switch e.kind {
+		case waitEntry:
+			add(map[string]string{"wait": strconv.FormatInt(e.millis, 10) + "ms"})
+		case stepEntry:
+			if e.step.Kind == scenario.Do || e.step.Kind == scenario.Drop {
+				senders[e.step.Actor] = true
+			}
+			if e.step.Kind != scenario.Kill || senders[e.step.Actor] || s.run.sc.Actor(e.step.Actor) != nil {
+				add(e.step.Fields(1))
+			}
+		case commandEntry:
+			if spec := command.Find(e.args); spec != nil && !spec.Is(command.Handshake) {
+				senders[e.actor] = true
+				add(map[string]string{"as": e.actor, "do": resp.Join(e.args)})
+			}
+		case disconnectEntry:
+			if senders[e.actor] {
+				add(map[string]string{"kill": e.actor})
+			}
+		}
+	}
+	return actions
 }

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,6 +28,20 @@ type Report struct {
 // Replay returns what [Start] and [Outline] need to show one of the report's trials.
 func (r *Report) Replay(t Trial) (*Scenario, Options) {
 	return r.scenario, Options{Trial: t.Run, Workers: r.workers, graded: r.graded[t.Run]}
+}
+
+// storiesTold is the most failures that Told picks.
+const storiesTold = 3
+
+// Told picks the failures to tell in words: the first few that differ in their fate or their advice.
+func (r *Report) Told() []Trial {
+	var told []Trial
+	for _, t := range r.Failures {
+		if len(told) < storiesTold && !slices.ContainsFunc(told, func(o Trial) bool { return o.Fate == t.Fate && o.Advice == t.Advice }) {
+			told = append(told, t)
+		}
+	}
+	return told
 }
 
 // Trial is one run of a search.
@@ -110,8 +123,3 @@ func (r *Report) enter(o trial.Outcome, source string) {
 		*cell = newTrial(o)
 	}
 }
-
-var punctuation = regexp.MustCompile("[\\\\`*_<>\\[\\]&]")
-
-// literal keeps text as it is in a caption.
-func literal(text string) string { return punctuation.ReplaceAllString(text, `\$0`) }

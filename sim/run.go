@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
-	"github.com/acklab/acklab/sim/internal/explain"
 	"github.com/acklab/acklab/sim/internal/program"
 	"github.com/acklab/acklab/sim/internal/scenario"
 	"github.com/acklab/acklab/sim/internal/trial"
@@ -64,7 +62,7 @@ var errClosed = errors.New("this sandbox has been closed")
 // Start opens a sandbox and returns a run at frame 0. Close it when done.
 func Start(ctx context.Context, sc *Scenario, opts Options) (*Run, error) {
 	if opts.Workers.Source != "" && opts.edit == nil {
-		takes, err := record(sc, opts)
+		takes, err := record(ctx, sc, opts)
 		if err != nil {
 			return nil, err
 		}
@@ -143,7 +141,7 @@ func (r *Run) Act(step map[string]string) error {
 	if r.opts.edit != nil {
 		opts := r.opts
 		opts.Actions = slices.Concat(r.taken, todo)
-		takes, err := record(r.scenario, opts)
+		takes, err := record(r.ctx, r.scenario, opts)
 		if err != nil {
 			return err
 		}
@@ -216,31 +214,6 @@ func (r *Run) cut(read bool) {
 	}
 }
 
-func (r *Run) act() {
-	action := Action{At: r.scene.index, Step: r.todo[0].Step}
-	r.todo, r.taken = r.todo[1:], append(r.taken, action)
-	step, err := r.admit(action.Step)
-	if err != nil {
-		r.world.Abort(fmt.Errorf("action %d cannot be replayed: %w", len(r.taken), err))
-		return
-	}
-	r.improvise()
-	r.scene.acting++
-	if step.Kind != scenario.Do || step.Actor != scenario.You {
-		r.scene.forked = true
-	}
-	changes := r.world.Sandbox.Changes()
-	r.take(&step)
-	if step.Kind == scenario.Do && (changes != r.world.Sandbox.Changes() || r.interferes(step.Actor)) {
-		r.scene.forked = true
-	}
-	r.scene.acting--
-	r.scene.next.acted = true
-	r.cut(false)
-}
-
-func (r *Run) improvise() { r.improvised, r.world.Tolerant = true, true }
-
 // leaveScript ends a run's frames and captions. Its script stays suspended at a
 // point where the world is consistent, and the caller takes steps from there.
 func (r *Run) leaveScript() {
@@ -250,66 +223,5 @@ func (r *Run) leaveScript() {
 	r.recorder.gauges.rest = liveRest
 	if r.exercise != nil {
 		r.scene.caption = r.exercise.Task
-	}
-}
-
-// interferes reports whether a client is in a position to receive what the script sends.
-func (r *Run) interferes(client string) bool {
-	return r.world.Ready(client) != nil || len(r.world.Actor(client).Subscriptions()) > 0
-}
-
-// admit reads an action and checks that it can be taken now.
-func (r *Run) admit(fields map[string]string) (scenario.Step, error) {
-	var clients []string
-	for _, a := range r.world.Actors() {
-		if r.sc.Actor(a.Name) == nil {
-			clients = append(clients, a.Name)
-		}
-	}
-	step, err := r.sc.ParseAction(fields, clients)
-	if err != nil {
-		return step, err
-	}
-	// A student may always hang up a client of their own.
-	ownClient := step.Kind == scenario.Kill && r.sc.Actor(step.Actor) == nil
-	if r.exercise != nil && !slices.Contains(r.exercise.Allow, step.Kind) && !ownClient {
-		allowed := strings.Trim(fmt.Sprint(r.exercise.Allow), "[]")
-		return step, fmt.Errorf("this exercise does not allow `%s`; it allows: %s", step.Kind, strings.ReplaceAll(allowed, " ", ", "))
-	}
-	return step, r.obstacle(&step)
-}
-
-// watcher turns what happens in the world into the trace and the frames.
-type watcher struct{ *Run }
-
-func (w watcher) Event(e world.Event) {
-	if w.trial != nil {
-		w.trial.Event(e)
-	}
-	if w.listener != nil {
-		w.listener(e)
-	}
-	if w.trace.off {
-		return
-	}
-	var meaning string
-	switch {
-	case !e.Typed:
-	case e.Kind == world.Block:
-		meaning = explain.Parked(e.Args)
-	case e.Kind == world.Command, e.Kind == world.Reply:
-		meaning = explain.Reply(e.Args, e.Reply, w.world.Sandbox.Peek)
-	}
-	w.trace.add(e, meaning)
-	w.scene.next.note(e)
-	if w.recorder != nil {
-		w.recorder.add(e, w.scene.coming())
-	}
-}
-
-func (w watcher) Pause(beforeClockMoves bool) {
-	w.observe(false)
-	if m := &w.scene.next; m.loud != nil || beforeClockMoves && m.quiet != nil {
-		w.cut(false)
 	}
 }

@@ -78,7 +78,7 @@ func TestAnActionSilencesTheScriptUntilItsNextPart(t *testing.T) {
 	if want := "done: [], where the script has [order-4, order-5, order-6]"; !f.Forked || f.Caption != "" || f.Differences[0] != want {
 		t.Errorf("want no caption and %q, got %q and %q", want, f.Caption, f.Differences)
 	}
-	if f = until(t, run, toTheEnd); f.Forked || f.Caption == "" || f.Before.Jobs[0].Messages[5].Fate != sim.Stuck {
+	if f = until(t, run, toTheEnd); f.Forked || f.Caption == "" || f.Before[0].Messages[5].Fate != sim.Stuck {
 		t.Errorf("the next part should be as scripted, beside the changed tally: %+v", f)
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/acklab/acklab/sim/internal/scenario"
 )
 
-// Script returns a scenario file that does what has been done to a blank sandbox, and expects
+// Save returns a scenario file that does what has been done to a blank sandbox, and expects
 // the replies that embedded Redis gives. The file has been checked, and passes.
-func (s *Sandbox) Script(ctx context.Context) ([]byte, error) {
+func (s *Sandbox) Save(ctx context.Context) ([]byte, error) {
 	var actions []Action
 	err := s.recovered(func() error {
 		if s.run.scenario != blank {

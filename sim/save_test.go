@@ -23,7 +23,7 @@ func saved(t *testing.T, steps ...step) string {
 			t.Fatal(s, err)
 		}
 	}
-	file, err := sandbox.Script(t.Context())
+	file, err := sandbox.Save(t.Context())
 	if err != nil {
 		return err.Error()
 	}

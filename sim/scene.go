@@ -16,7 +16,7 @@ type scene struct {
 	forked bool // an action has changed this part, so the script's words may be false
 
 	part    string
-	before  *Part
+	before  []Job
 	caption string
 	notes   []string // how a forked run differs from the script
 

@@ -200,7 +200,7 @@ func (r *Run) judge(c scenario.Condition, verdicts []fate.Verdict) fate.Judgemen
 // reset ends one part and starts the next, on an empty Redis.
 func (r *Run) reset(title string) {
 	r.world.Abandon()
-	before := &Part{Title: r.scene.part, Jobs: r.tallies()}
+	before := r.tallies()
 	old := r.world
 	if old.Err() != nil {
 		return

@@ -27,7 +27,7 @@ type class struct {
 
 func serveSchool(t *testing.T, config web.Config) *class {
 	links := make(chan string, 1)
-	config.Course, config.Data, config.Ready = kindsCourse(), t.TempDir(), func(link string) { links <- link }
+	config.Library.Course, config.Data, config.Ready = kindsCourse(), t.TempDir(), func(link string) { links <- link }
 	c := &class{t: t, config: config, base: serve(t, config)}
 	c.link = <-links
 	return c

@@ -36,7 +36,7 @@ var (
 )
 
 func serveKinds(t *testing.T) string {
-	return serve(t, web.Config{Course: kindsCourse(), Data: t.TempDir()})
+	return serve(t, web.Config{Library: web.Library{Course: kindsCourse()}, Data: t.TempDir()})
 }
 
 // visitor is a browser without the browser: it has a cookie, and follows redirects.
@@ -165,7 +165,7 @@ func letters(text string) string {
 
 func TestNoLessonHasAnAnswerBeforeTheAttempt(t *testing.T) {
 	course := builtInCourse()
-	v := newVisitor(t, serve(t, web.Config{Course: course}))
+	v := newVisitor(t, serve(t, web.Config{Library: web.Library{Course: course}}))
 	for _, l := range course.Lessons {
 		lesson := v.get("/lessons/" + l.Name).body
 		for _, e := range l.Exercises {
@@ -265,6 +265,15 @@ func TestAForgedOrRepeatedRequestEarnsNothing(t *testing.T) {
 	stage.send(`{"op":"grade"}`)
 	if slices.Sort(earned[:]); earned[10] != 0 || earned[11] != 20 || v.xp() != 30 {
 		t.Errorf("repeats earned %v, and %d XP in all", earned, v.xp())
+	}
+}
+
+func TestCodeWithBlanksIsInColourAndKeepsItsSpacing(t *testing.T) {
+	page := newVisitor(t, serveKinds(t)).get("/lessons/kinds").body
+	want := regexp.MustCompile(`&amp;redis.XAddArgs{Stream: </span><span class="literal">&#34;orders&#34;</span><span class="">, <input [^>]*"Blank 1"[^>]*>: </span>`)
+	if !want.MatchString(page) {
+		_, rest, _ := strings.Cut(page, "XAddArgs")
+		t.Errorf("got %.500s", rest)
 	}
 }
 

@@ -26,9 +26,9 @@ type edition struct {
 	mistakes []error
 }
 
-func (s *server) publish(config Config) {
-	e := &edition{id: rand.Text(), course: cmp.Or(config.Course, &lessons.Course{}), mistakes: config.Mistakes}
-	e.site = &view.Site{Scenarios: config.Scenarios, Tasks: config.Tasks, Repeatable: s.Backend == nil, Explorable: explorable(s.ctx, slices.Concat(config.Scenarios, config.Tasks))}
+func (s *server) publish(lib Library) {
+	e := &edition{id: rand.Text(), course: cmp.Or(lib.Course, &lessons.Course{}), mistakes: lib.Mistakes}
+	e.site = &view.Site{Scenarios: lib.Scenarios, Tasks: lib.Tasks, Repeatable: s.Backend == nil, Explorable: explorable(s.ctx, slices.Concat(lib.Scenarios, lib.Tasks))}
 	e.index = sync.OnceValue(func() *search.Index { return search.New(e.course) })
 	s.edition.Store(e)
 }

@@ -32,7 +32,7 @@ func WriteRun(ctx context.Context, w io.Writer, sc *sim.Scenario, backend *sim.B
 
 // WriteReport writes a search's table and replays as one HTML file, which needs no server.
 func WriteReport(ctx context.Context, w io.Writer, report *sim.Report) error {
-	trials := slices.Concat(report.Trials[:1], view.Told(report), report.Failures[:min(len(report.Failures), maxFailureReplays)])
+	trials := slices.Concat(report.Trials[:1], report.Told(), report.Failures[:min(len(report.Failures), maxFailureReplays)])
 	for _, row := range report.Table {
 		trials = append(trials, row.Cells...)
 	}

@@ -126,7 +126,7 @@ func TestLogsAndMetricsTellWhatHappenedAndNoSecret(t *testing.T) {
 }
 
 func TestStoppingClosesSocketsAndFinishesRequests(t *testing.T) {
-	base, stop := serveAt(t, "127.0.0.1:0", web.Config{Course: kindsCourse(), Data: t.TempDir()})
+	base, stop := serveAt(t, "127.0.0.1:0", web.Config{Library: web.Library{Course: kindsCourse()}, Data: t.TempDir()})
 	stage := connect(t, base+"/scenarios/killed-worker")
 	conn, err := net.Dial("tcp", strings.TrimPrefix(base, "http://"))
 	if err != nil {

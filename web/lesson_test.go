@@ -62,7 +62,7 @@ func (b *tab) solve(e *lessons.Exercise) {
 
 func TestTheWholeCourseIsFinishedInABrowser(t *testing.T) {
 	course := builtInCourse()
-	base := serve(t, web.Config{Course: course, Data: t.TempDir()})
+	base := serve(t, web.Config{Library: web.Library{Course: course}, Data: t.TempDir()})
 	b := newTab(t, 1280, 720)
 	b.study(base + "/course")
 	b.click("#go-on")
@@ -229,7 +229,7 @@ func TestATermShowsItsMeaningAndAProgramIsSavedAsItIsTyped(t *testing.T) {
 
 func TestNoPageOfTheCourseScrollsSidewaysOnAPhone(t *testing.T) {
 	course := builtInCourse()
-	base := serve(t, web.Config{Course: course})
+	base := serve(t, web.Config{Library: web.Library{Course: course}})
 	paths := []string{"/course", "/scenarios", "/glossary", "/search?q=xack", "/progress", "/flashcards?lesson=pubsub"}
 	for _, l := range course.Lessons {
 		paths = append(paths, "/lessons/"+l.Name)

@@ -38,7 +38,7 @@ func (s *server) newMetrics() metrics {
 	}
 	gauge("acklab_visitors", "Visitors who have a place.", s.gate.Visitors)
 	gauge("acklab_max_visitors", "Places for visitors.", func() int { return s.MaxVisitors })
-	gauge("acklab_sandboxes", "Live sandboxes, resting or not.", func() int { return len(s.lab.Benches()) })
+	gauge("acklab_sandboxes", "Live sandboxes, resting or not.", func() int { return len(s.lab.Entries()) })
 	return metrics{
 		serve:        promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP,
 		requests:     with.NewCounterVec(prometheus.CounterOpts{Name: "acklab_requests_total", Help: "Requests that have ended."}, []string{"route", "status"}),

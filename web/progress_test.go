@@ -43,7 +43,7 @@ func (v *visitor) mustBeTheStudent() {
 }
 
 func TestProgressOutlivesTheServer(t *testing.T) {
-	config := web.Config{Course: kindsCourse(), Data: t.TempDir()}
+	config := web.Config{Library: web.Library{Course: kindsCourse()}, Data: t.TempDir()}
 	base, stop := serveAt(t, "127.0.0.1:0", config)
 	v := student(t, base)
 	stop()

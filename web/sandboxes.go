@@ -16,27 +16,27 @@ import (
 	"github.com/acklab/acklab/web/internal/view"
 )
 
-// openBench opens a live sandbox with a scenario's set-up, or a blank one for nil.
-func (s *server) openBench(r *http.Request, sc *sim.Scenario) (*lab.Bench, error) {
+// openSandbox opens a live sandbox with a scenario's set-up, or a blank one for nil.
+func (s *server) openSandbox(r *http.Request, sc *sim.Scenario) (*lab.Entry, error) {
 	sandbox, err := sim.Open(s.ctx, sc, s.Backend)
 	if err != nil {
 		return nil, err
 	}
-	b := &lab.Bench{Sandbox: sandbox, Scenario: sc}
-	return b, s.addBench(r, b)
+	e := &lab.Entry{Sandbox: sandbox, Scenario: sc}
+	return e, s.addSandbox(r, e)
 }
 
-func (s *server) blankBench(r *http.Request) (*lab.Bench, error) { return s.openBench(r, nil) }
+func (s *server) blankSandbox(r *http.Request) (*lab.Entry, error) { return s.openSandbox(r, nil) }
 
-func (s *server) addBench(r *http.Request, b *lab.Bench) error {
+func (s *server) addSandbox(r *http.Request, e *lab.Entry) error {
 	if v := visitorOf(r); v.known {
-		b.Owner = string(v.id())
+		e.Owner = string(v.id())
 	}
-	return s.lab.Add(b)
+	return s.lab.Add(e)
 }
 
 // forkRun opens a live sandbox at the frame that a request's address holds.
-func (s *server) forkRun(r *http.Request) (*lab.Bench, error) {
+func (s *server) forkRun(r *http.Request) (*lab.Entry, error) {
 	link, err := s.link(r)
 	if err != nil {
 		return nil, err
@@ -45,14 +45,14 @@ func (s *server) forkRun(r *http.Request) (*lab.Bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &lab.Bench{Sandbox: sandbox, Scenario: link.Scenario, Exercise: link.Exercise}
-	return b, s.addBench(r, b)
+	e := &lab.Entry{Sandbox: sandbox, Scenario: link.Scenario, Exercise: link.Exercise}
+	return e, s.addSandbox(r, e)
 }
 
-func pagePath(b *lab.Bench) string { return "/sandboxes/" + b.ID }
+func pagePath(e *lab.Entry) string { return "/sandboxes/" + e.ID }
 
 // goLive sends a visitor to a new sandbox.
-func goLive(open func(*http.Request) (*lab.Bench, error)) http.HandlerFunc {
+func goLive(open func(*http.Request) (*lab.Entry, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		// Otherwise the images or frames of another site could fill the server with sandboxes.
 		dest := r.Header.Get("Sec-Fetch-Dest")
@@ -60,27 +60,27 @@ func goLive(open func(*http.Request) (*lab.Bench, error)) http.HandlerFunc {
 			http.Error(w, "Open this address as a page of its own.", http.StatusForbidden)
 			return
 		}
-		b, err := open(r)
+		e, err := open(r)
 		if err != nil {
 			problem(w, r, err)
 			return
 		}
-		http.Redirect(w, r, pagePath(b), http.StatusSeeOther)
+		http.Redirect(w, r, pagePath(e), http.StatusSeeOther)
 	}
 }
 
-func (s *server) bench(r *http.Request) (*lab.Bench, error) {
-	if b := s.lab.Find(r.PathValue("id")); b != nil {
-		return b, nil
+func (s *server) sandbox(r *http.Request) (*lab.Entry, error) {
+	if e := s.lab.Find(r.PathValue("id")); e != nil {
+		return e, nil
 	}
 	return nil, notFound(fmt.Sprintf("live sandbox at this address; one ends when acklab stops, after %d idle hours, or when it is idle and its place is needed", lab.MaxIdle/time.Hour))
 }
 
 func (s *server) saveScenario(w http.ResponseWriter, r *http.Request) {
 	var file []byte
-	b, err := s.bench(r)
+	e, err := s.sandbox(r)
 	if err == nil {
-		file, err = b.Sandbox.Script(r.Context())
+		file, err = e.Sandbox.Save(r.Context())
 	}
 	if err != nil {
 		problem(w, r, err)
@@ -91,45 +91,45 @@ func (s *server) saveScenario(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) openLive(r *http.Request) (*show, error) {
-	b, err := s.bench(r)
+	e, err := s.sandbox(r)
 	if err != nil {
 		return nil, err
 	}
-	live, err := player.Watch(b.Sandbox, s.Backend, b.Scenario, b.Exercise)
+	live, err := player.Watch(e.Sandbox, s.Backend, e.Scenario, e.Exercise)
 	if err != nil {
 		return nil, err
 	}
-	site, reach := s.edition.Load().site, &view.Live{Path: pagePath(b), RedisURL: s.redisURL(r, b)}
+	site, reach := s.edition.Load().site, &view.Live{Path: pagePath(e), RedisURL: s.redisURL(r, e)}
 	return &show{
-		source: live, keep: s.keeper(visitorOf(r), live.State, b.Sandbox.Actions),
+		source: live, keep: s.keeper(visitorOf(r), live.State, e.Sandbox.Actions),
 		page: func() view.Page { return view.Page{State: live.State(), Site: site, Live: reach} },
 	}, nil
 }
 
 // redisURL is where the sender of a request can reach a sandbox.
-func (s *server) redisURL(r *http.Request, b *lab.Bench) string {
+func (s *server) redisURL(r *http.Request, e *lab.Entry) string {
 	host, port, _ := net.SplitHostPort(s.respAddr.String())
 	if net.ParseIP(host).IsUnspecified() {
 		host = hostname(s.origin(r))
 	}
-	return (&url.URL{Scheme: "redis", User: url.UserPassword("default", b.Password), Host: net.JoinHostPort(host, port)}).String()
+	return (&url.URL{Scheme: "redis", User: url.UserPassword("default", e.Password), Host: net.JoinHostPort(host, port)}).String()
 }
 
 func (s *server) createSandbox(w http.ResponseWriter, r *http.Request) {
-	b, err := s.requestedBench(r, http.MaxBytesReader(w, r.Body, 4<<10))
+	e, err := s.requestedSandbox(r, http.MaxBytesReader(w, r.Body, 4<<10))
 	if err != nil {
 		writeError(w, r, err)
 		return
 	}
-	w.Header().Set("Location", pagePath(b))
+	w.Header().Set("Location", pagePath(e))
 	writeJSON(w, http.StatusCreated, map[string]string{
-		"id":        b.ID,
-		"page_url":  s.origin(r) + pagePath(b),
-		"redis_url": s.redisURL(r, b),
+		"id":        e.ID,
+		"page_url":  s.origin(r) + pagePath(e),
+		"redis_url": s.redisURL(r, e),
 	})
 }
 
-func (s *server) requestedBench(r *http.Request, body io.Reader) (*lab.Bench, error) {
+func (s *server) requestedSandbox(r *http.Request, body io.Reader) (*lab.Entry, error) {
 	var request struct {
 		Scenario string `json:"scenario"`
 	}
@@ -139,11 +139,11 @@ func (s *server) requestedBench(r *http.Request, body io.Reader) (*lab.Bench, er
 		return nil, fmt.Errorf(`send {} or {"scenario": NAME}: %w`, err)
 	}
 	if request.Scenario == "" {
-		return s.blankBench(r)
+		return s.blankSandbox(r)
 	}
 	sc, err := s.edition.Load().scenario(request.Scenario)
 	if err != nil {
 		return nil, err
 	}
-	return s.openBench(r, sc)
+	return s.openSandbox(r, sc)
 }

@@ -21,8 +21,8 @@ import (
 	"github.com/acklab/acklab/web/internal/store"
 )
 
-// Config says what to serve.
-type Config struct {
+// Library is the scenarios and lessons that a server offers.
+type Library struct {
 	// Scenarios are offered in this order. There must be at least one.
 	Scenarios []*sim.Scenario
 	// Tasks are scenarios that are offered as a worker to be written. Each opens with its program called starter.
@@ -31,8 +31,13 @@ type Config struct {
 	Course *lessons.Course
 	// Mistakes are those of files that did not load. The course map shows them.
 	Mistakes []error
-	// Reloads, if it is not nil, brings new values for the fields above. The rest of each Config is ignored.
-	Reloads <-chan Config
+}
+
+// Config says what to serve, and how.
+type Config struct {
+	Library Library
+	// Reloads, if it is not nil, brings each Library that is to replace the last.
+	Reloads <-chan Library
 
 	Backend *sim.Backend
 	// Host is a name that browsers may use for the server, besides localhost and IP addresses.
@@ -86,7 +91,7 @@ func openStore(ctx context.Context, config Config) (*store.Store, error) {
 // Serve answers browsers on pages and Redis clients on resp, until ctx ends or a listener
 // fails. It returns once the requests under way have finished and every sandbox has been removed.
 func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err error) {
-	if len(config.Scenarios) == 0 {
+	if len(config.Library.Scenarios) == 0 {
 		return errors.New("there are no scenarios to serve")
 	}
 	if config.PublicURL, err = publicOrigin(config.PublicURL); err != nil {
@@ -106,7 +111,7 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 	}
 	s := &server{Config: config, ctx: ctx, store: kept, gate: gate.New(config.MaxVisitors), imports: make(chan struct{}, 1), respAddr: resp.Addr()}
 	s.hall, s.metrics = &room.Hall{Store: kept, Backend: config.Backend, Resolve: s.resolve}, s.newMetrics()
-	s.publish(config)
+	s.publish(config.Library)
 	if config.Ready != nil {
 		config.Ready(link)
 	}

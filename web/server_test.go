@@ -43,8 +43,8 @@ func listen(t testing.TB, addr string) net.Listener {
 // serveAt runs a server until stop is called or the test ends. It has the built-in scenarios unless config has others.
 func serveAt(t testing.TB, addr string, config web.Config) (base string, stop func()) {
 	t.Helper()
-	if config.Scenarios == nil {
-		config.Scenarios, config.Tasks = scenarios.All(), scenarios.Tasks()
+	if config.Library.Scenarios == nil {
+		config.Library.Scenarios, config.Library.Tasks = scenarios.All(), scenarios.Tasks()
 	}
 	l, resp := listen(t, addr), listen(t, "127.0.0.1:0")
 	// It outlives the test's context, so that pages are closed first and have nothing to complain of.

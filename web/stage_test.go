@@ -176,7 +176,7 @@ exercises: [{id: e, title: *x, from: asked, task: *x, hints: [*x], goal: {done: 
 	if err != nil {
 		t.Fatal(err)
 	}
-	page := serve(t, web.Config{Scenarios: []*sim.Scenario{sc}}) + "/scenarios/x%3Ci%3E"
+	page := serve(t, web.Config{Library: web.Library{Scenarios: []*sim.Scenario{sc}}}) + "/scenarios/x%3Ci%3E"
 	b := open(t, page)
 	harmless := func() {
 		t.Helper()

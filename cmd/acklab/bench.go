@@ -67,7 +67,7 @@ func (c benchCmd) write(to io.Writer, report *sim.BenchReport) error {
 	for _, t := range report.Timings {
 		fmt.Fprintf(out, "%-7s %9d %11.0f", t.Command, t.Sent, float64(t.Sent)/max(t.Elapsed, 1).Seconds())
 		for _, percent := range []int{50, 95, 99, 100} {
-			fmt.Fprintf(out, " %9.3f", t.Percentile(percent).Seconds()*1000)
+			fmt.Fprintf(out, " %9.3f", percentile(t.Trips, percent).Seconds()*1000)
 		}
 		fmt.Fprintln(out)
 	}
@@ -76,4 +76,9 @@ func (c benchCmd) write(to io.Writer, report *sim.BenchReport) error {
 		fmt.Fprintf(out, "It stopped at --time %s, before --count %d.\n", c.Time, c.Count)
 	}
 	return out.Flush()
+}
+
+// percentile returns the time within which that percentage of sorted round trips ended.
+func percentile(trips []time.Duration, percent int) time.Duration {
+	return trips[max((len(trips)*percent+99)/100-1, 0)]
 }

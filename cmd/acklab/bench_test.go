@@ -254,3 +254,17 @@ func TestBenchSaysWhatIsWrong(t *testing.T) {
 	mustRefuseBench(t, "read-only", "--redis", s.url)
 	s.mustBeAsItWas(t)
 }
+
+func TestAPercentileIsTheTripOfThatRank(t *testing.T) {
+	for _, c := range []struct{ trips, percent, want int }{
+		{1, 50, 1}, {2, 50, 1}, {3, 50, 2}, {10, 95, 10}, {200, 50, 100}, {200, 99, 198}, {200, 100, 200},
+	} {
+		var trips []time.Duration
+		for n := range c.trips {
+			trips = append(trips, time.Duration(n+1))
+		}
+		if got := percentile(trips, c.percent); got != time.Duration(c.want) {
+			t.Errorf("p%d of 1 to %d is %d, want %d", c.percent, c.trips, got, c.want)
+		}
+	}
+}

@@ -37,18 +37,18 @@ func (c checkCmd) checklist() checklist {
 		switch {
 		case t.isLesson:
 			l, err := lib().lesson(t.name)
-			list.addLesson(t.name, lib().course, l, err)
-		case t.scenario == nil && lib().course.Lesson(t.name) != nil:
-			list.addLesson("lesson "+t.name, lib().course, lib().course.Lesson(t.name), nil)
+			list.addLesson(t.name, lib().Course, l, err)
+		case t.scenario == nil && lib().Course.Lesson(t.name) != nil:
+			list.addLesson("lesson "+t.name, lib().Course, lib().Course.Lesson(t.name), nil)
 		default:
 			list.addScenario(t)
 		}
 	}
 	if args == nil {
-		for _, l := range lib().course.Lessons {
-			list.addLesson("lesson "+l.Name, lib().course, l, nil)
+		for _, l := range lib().Course.Lessons {
+			list.addLesson("lesson "+l.Name, lib().Course, l, nil)
 		}
-		for _, mistake := range lib().course.Mistakes {
+		for _, mistake := range lib().Course.Mistakes {
 			list.addLesson(mistake.File, nil, nil, mistake)
 		}
 	}

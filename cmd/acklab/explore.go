@@ -1,12 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"os"
-	"strings"
 
 	"github.com/acklab/acklab/sim"
 )
@@ -20,21 +17,9 @@ type exploreCmd struct {
 	redisFlag
 }
 
-// searchFlags are what explore and grade have in common.
-type searchFlags struct {
-	Restart string `default:"new-name" enum:"new-name,same-name" help:"What a dead worker's replacement is called: new-name or same-name."`
-	Only    string `placeholder:"RUN" help:"Make just this run of an earlier report."`
-	JSON    bool   `help:"Print the result as one JSON object."`
-	JUnit   string `name:"junit" placeholder:"FILE" help:"Also write the results as JUnit XML."`
-	HTML    string `placeholder:"FILE" help:"Also write one file with the table and the replays, which needs no server."`
-}
-
 func (c exploreCmd) Run(ctx context.Context, out io.Writer) error {
-	if c.Budget < 1 {
-		return fmt.Errorf("--budget is a number of runs, so it cannot be %d", c.Budget)
-	}
 	sc, err := findOne(c.Scenario)
-	if err != nil {
+	if err = cmp.Or(checkRuns("--budget", c.Budget), err); err != nil {
 		return c.couldNotRun(out, c.Scenario, err)
 	}
 	backend, err := c.backend(ctx)
@@ -49,43 +34,4 @@ func (c exploreCmd) Run(ctx context.Context, out io.Writer) error {
 		return c.couldNotRun(out, sc.Name, err)
 	}
 	return c.report(ctx, out, sc, report, backend)
-}
-
-// couldNotRun reports an error in each form that was asked for, so that no earlier report passes for this one.
-func (f searchFlags) couldNotRun(out io.Writer, name string, err error) error {
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
-	}
-	fmt.Fprintln(os.Stderr, printable(strings.TrimSpace(err.Error())))
-	written := writeJUnit(f.JUnit, []outcome{{name: name, status: cannotRun, detail: err.Error()}})
-	if f.JSON {
-		written = errors.Join(written, printJSON(out, map[string]any{"passed": false, "runs": 0, "failures": []any{}, "error": err.Error()}))
-	}
-	if written != nil {
-		return written
-	}
-	return exit(exitCannotRun)
-}
-
-// report prints and writes a search's results, and returns its exit code.
-func (f searchFlags) report(ctx context.Context, out io.Writer, sc *sim.Scenario, report *sim.Report, backend *sim.Backend) error {
-	var err error
-	if f.JSON {
-		err = printJSON(out, report)
-	} else {
-		err = writeReport(out, sc, report, backend)
-	}
-	var outcomes []outcome
-	for _, trial := range report.Trials {
-		o := outcome{name: sc.Name + " " + trial.Run, status: passed}
-		if !trial.Passed {
-			o.status, o.detail = failed, trial.Story+"\n"+trial.Advice+outputBlock(trial.Output)
-		}
-		outcomes = append(outcomes, o)
-	}
-	err = errors.Join(err, writeJUnit(f.JUnit, outcomes), writeReportHTML(ctx, f.HTML, sc, report))
-	if err == nil && !report.Passed {
-		return exit(exitFailed)
-	}
-	return err
 }

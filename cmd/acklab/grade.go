@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,10 +36,8 @@ func (c gradeCmd) Run(ctx context.Context, out io.Writer) error {
 		err = errors.New("name the worker to grade after --, as in: acklab grade -- python3 worker.py")
 	case c.Patience <= 0:
 		err = fmt.Errorf("--patience is a time such as 15s, so it cannot be %s", c.Patience)
-	case c.Parallel < 1:
-		err = fmt.Errorf("--parallel is a number of runs, so it cannot be %d", c.Parallel)
-	case c.Budget < 1:
-		err = fmt.Errorf("--budget is a number of runs, so it cannot be %d", c.Budget)
+	default:
+		err = cmp.Or(checkRuns("--parallel", c.Parallel), checkRuns("--budget", c.Budget), err)
 	}
 	if err != nil {
 		return c.couldNotRun(out, c.Task, err)

@@ -8,6 +8,7 @@ import (
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web"
 )
 
 // folderFlags add an instructor's own files.
@@ -21,14 +22,10 @@ func (f folderFlags) folders() []string {
 }
 
 // library is what is built in, with someone's own files in place of it or after it.
-type library struct {
-	scenarios, tasks []*sim.Scenario
-	course           *lessons.Course
-	mistakes         []error // of the files that did not load
-}
+type library struct{ web.Library }
 
 func newLibrary(targets []target) library {
-	lib := library{scenarios: scenarios.All(), tasks: scenarios.Tasks()}
+	lib := library{web.Library{Scenarios: scenarios.All(), Tasks: scenarios.Tasks()}}
 	var lessonFiles []string
 	seen, owners := map[string]bool{}, map[string]string{}
 	for _, t := range targets {
@@ -38,31 +35,31 @@ func newLibrary(targets []target) library {
 		}
 		switch seen[file] = true; {
 		case t.err != nil:
-			lib.mistakes = append(lib.mistakes, t.err)
+			lib.Mistakes = append(lib.Mistakes, t.err)
 		case t.isLesson:
 			lessonFiles = append(lessonFiles, t.name)
 		case owners[t.scenario.Name] != "":
-			lib.mistakes = append(lib.mistakes, fmt.Errorf("%s: %s is the scenario %q already; rename one of the two", t.name, owners[t.scenario.Name], t.scenario.Name))
+			lib.Mistakes = append(lib.Mistakes, fmt.Errorf("%s: %s is the scenario %q already; rename one of the two", t.name, owners[t.scenario.Name], t.scenario.Name))
 		default:
 			owners[t.scenario.Name] = t.name
 			lib.add(t.scenario)
 		}
 	}
-	lib.course = lessons.Load(slices.Concat(lib.scenarios, lib.tasks), lessonFiles...)
-	for _, mistake := range lib.course.Mistakes {
-		lib.mistakes = append(lib.mistakes, mistake)
+	lib.Course = lessons.Load(slices.Concat(lib.Scenarios, lib.Tasks), lessonFiles...)
+	for _, mistake := range lib.Course.Mistakes {
+		lib.Mistakes = append(lib.Mistakes, mistake)
 	}
 	return lib
 }
 
 func (lib *library) add(sc *sim.Scenario) {
-	for _, list := range [][]*sim.Scenario{lib.scenarios, lib.tasks} {
+	for _, list := range [][]*sim.Scenario{lib.Scenarios, lib.Tasks} {
 		if i := slices.IndexFunc(list, func(o *sim.Scenario) bool { return o.Name == sc.Name }); i >= 0 {
 			list[i] = sc
 			return
 		}
 	}
-	lib.scenarios = append(lib.scenarios, sc)
+	lib.Scenarios = append(lib.Scenarios, sc)
 }
 
 func absolute(file string) string {
@@ -85,12 +82,12 @@ func withNeighbours(targets []target) []target {
 
 // lesson returns the lesson of a file, or what is wrong with it.
 func (lib library) lesson(file string) (*lessons.Lesson, error) {
-	for _, l := range lib.course.Lessons {
+	for _, l := range lib.Course.Lessons {
 		if absolute(l.File) == absolute(file) {
 			return l, nil
 		}
 	}
-	for _, mistake := range lib.course.Mistakes {
+	for _, mistake := range lib.Course.Mistakes {
 		if absolute(mistake.File) == absolute(file) {
 			return nil, mistake
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/acklab/acklab/scenarios"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden transcripts")
+var update = flag.Bool("update", false, "rewrite the golden transcripts, and docs/api.txt")
 
 // TestMain puts this binary on the PATH as acklab, and as the load benchmarks' baseline.
 func TestMain(m *testing.M) {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -73,11 +72,4 @@ func writeJSON(out io.Writer, sc *sim.Scenario, result sim.Result, runErr error)
 		report.Error = runErr.Error()
 	}
 	return printJSON(out, report)
-}
-
-func printJSON(out io.Writer, value any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

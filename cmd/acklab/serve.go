@@ -10,7 +10,6 @@ import (
 	"net"
 	"os"
 	"runtime/debug"
-	"syscall"
 
 	"github.com/acklab/acklab/web"
 )
@@ -58,7 +57,8 @@ func (c serveCmd) Run(ctx context.Context, out io.Writer) error {
 	defer resp.Close()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	config := watch(ctx, c.folders(), os.Stderr)
+	var config web.Config
+	config.Library, config.Reloads = watch(ctx, c.folders(), os.Stderr)
 	if err := c.apply(&config); err != nil {
 		return err
 	}
@@ -77,28 +77,4 @@ func (c serveCmd) Run(ctx context.Context, out io.Writer) error {
 		}
 	}
 	return c.advise(web.Serve(ctx, listener, resp, config))
-}
-
-// listen opens addr, which flag gave, and returns an address at which it can be reached.
-func listen(addr, flag string) (net.Listener, string, error) {
-	host, _, err := net.SplitHostPort(addr)
-	if err != nil {
-		return nil, "", fmt.Errorf("%s takes a host and a port, as in 127.0.0.1:8080, not %q", flag, addr)
-	}
-	listener, err := net.Listen("tcp", addr)
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return nil, "", fmt.Errorf("%s is in use; stop what is there, or let acklab pick a free port with %s %s", addr, flag, net.JoinHostPort(host, "0"))
-	} else if err != nil {
-		return nil, "", err
-	}
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return listener, net.JoinHostPort(reachable(host), port), nil
-}
-
-// reachable turns a host that stands for every interface into a name for this computer.
-func reachable(host string) string {
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		return "localhost"
-	}
-	return host
 }

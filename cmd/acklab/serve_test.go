@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -213,6 +215,14 @@ func TestASavedLessonIsReloadedAndABrokenOneLeavesTheRest(t *testing.T) {
 	for deadline := time.Now().Add(time.Minute); !strings.Contains(page(t, 'a', address+"/lessons/bad"), "My own"); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the lesson was never reloaded")
+		}
+	}
+}
+
+func TestAPortInUseIsKnownByWindowsNumberToo(t *testing.T) {
+	for errno, want := range map[syscall.Errno]bool{syscall.EADDRINUSE: true, 10048: true, syscall.EACCES: false} {
+		if err := (&net.OpError{Op: "listen", Err: os.NewSyscallError("bind", errno)}); inUse(err) != want {
+			t.Errorf("%d: in use is %t", errno, !want)
 		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/acklab/acklab/sim"
 )
@@ -91,21 +90,4 @@ func writeOutcome(out io.Writer, result sim.Result) {
 	} else {
 		fmt.Fprintf(out, "FAILED: %s\n", plural(len(result.Failures), "expectation"))
 	}
-}
-
-// printable keeps a scenario's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -17,25 +17,24 @@ import (
 const watchEvery = 500 * time.Millisecond
 
 // watch returns what is built in and in the folders, and reloads it at each change until ctx ends.
-func watch(ctx context.Context, folders []string, complaints io.Writer) web.Config {
-	load := func() web.Config {
+func watch(ctx context.Context, folders []string, complaints io.Writer) (web.Library, <-chan web.Library) {
+	load := func() web.Library {
 		var targets []target
 		for _, dir := range folders {
 			targets = append(targets, findIn(dir, true)...)
 		}
 		lib := newLibrary(targets)
-		for _, mistake := range lib.mistakes {
+		for _, mistake := range lib.Mistakes {
 			fmt.Fprintln(complaints, printable(mistake.Error()))
 		}
-		return web.Config{Scenarios: lib.scenarios, Tasks: lib.tasks, Course: lib.course, Mistakes: lib.mistakes}
+		return lib.Library
 	}
 	loaded := fingerprint(folders)
-	config := load()
+	first := load()
 	if len(folders) == 0 {
-		return config
+		return first, nil
 	}
-	reloads := make(chan web.Config)
-	config.Reloads = reloads
+	reloads := make(chan web.Library)
 	go func() {
 		for ticks, seen := time.Tick(watchEvery), loaded; ; {
 			select {
@@ -55,7 +54,7 @@ func watch(ctx context.Context, folders []string, complaints io.Writer) web.Conf
 			}
 		}
 	}()
-	return config
+	return first, reloads
 }
 
 // fingerprint changes when a file that could be part of a course does.

@@ -91,12 +91,8 @@ func Run(t testing.TB, opts Options, worker func(context.Context, Env) error) {
 	if err != nil {
 		t.Fatalf("gradetest: the worker could not be graded: %v", err)
 	}
-	told := map[sim.Fate]bool{}
-	for _, f := range report.Failures {
-		if !told[f.Fate] {
-			told[f.Fate] = true
-			t.Error(strings.TrimSpace(fmt.Sprintf("%s: %s\n%s\n%s", f.Fate, f.Story, f.Advice, f.Output)))
-		}
+	for _, f := range report.Told() {
+		t.Error(strings.TrimSpace(fmt.Sprintf("%s: %s\n%s\n%s", f.Fate, f.Story, f.Advice, f.Output)))
 	}
 	t.Logf("%d of %d runs failed", len(report.Failures), report.Runs)
 }

@@ -2,17 +2,17 @@
 import { all, closest, find, grades } from "./dom.js";
 import "./gradebook.js";
 import "./samples.js";
-import { Task } from "./task.js";
+import { Exercise } from "./exercise.js";
 import "./times.js";
 import "./tips.js";
 
 const school = find(document, ".school", HTMLElement);
-const tasks = all(".task").map((card) => new Task(card));
+const exercises = all(".exercise").map((card) => new Exercise(card));
 
-grades().addEventListener("message", () => tasks.forEach((task) => task.refresh()));
+grades().addEventListener("message", () => exercises.forEach((exercise) => exercise.refresh()));
 
 addEventListener("beforeunload", (event) => {
-  if (tasks.some((task) => task.unsaved)) event.preventDefault();
+  if (exercises.some((exercise) => exercise.unsaved)) event.preventDefault();
 });
 
 document.addEventListener("click", async (event) => {

@@ -17,16 +17,16 @@ const (
 	group  = "billing"
 )
 
-// Invoices is the database.
-type Invoices interface {
-	// Add writes a sale's invoice, unless the sale has one. In SQL:
+// invoiceTable is the database.
+type invoiceTable interface {
+	// add writes a sale's invoice, unless the sale has one. In SQL:
 	//
 	//	INSERT INTO invoices (sale) VALUES ($1) ON CONFLICT (sale) DO NOTHING
-	Add(ctx context.Context, sale string) error
+	add(ctx context.Context, sale string) error
 }
 
-// Consume invoices each sale, until ctx ends or Redis fails.
-func Consume(ctx context.Context, rdb *redis.Client, name string, invoices Invoices) error {
+// consume invoices each sale, until ctx ends or Redis fails.
+func consume(ctx context.Context, rdb *redis.Client, name string, invoices invoiceTable) error {
 	err := rdb.XGroupCreateMkStream(ctx, stream, group, "0").Err()
 	if err != nil && !redis.HasErrorPrefix(err, "BUSYGROUP") {
 		return err
@@ -48,7 +48,7 @@ func Consume(ctx context.Context, rdb *redis.Client, name string, invoices Invoi
 			entries = streams[0].Messages
 		}
 		for _, entry := range entries {
-			if err := invoices.Add(ctx, fmt.Sprint(entry.Values["sale"])); err != nil {
+			if err := invoices.add(ctx, fmt.Sprint(entry.Values["sale"])); err != nil {
 				log.Printf("%s stays pending: %v", entry.ID, err)
 			} else if err := rdb.XAck(ctx, stream, group, entry.ID).Err(); err != nil {
 				return err

@@ -1,4 +1,4 @@
-package billing_test
+package billing
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/acklab/acklab/docs/examples/billing"
 	"github.com/acklab/acklab/sim/gradetest"
 )
 
@@ -16,9 +15,9 @@ import (
 // would be blamed on the consumer, and all the runs would share one table.
 type gradedInvoices struct{ env gradetest.Env }
 
-// Add passes as the key what the table's unique index covers. For a table with no
+// add passes as the key what the table's unique index covers. For a table with no
 // such index pass "", and the grader will show the crash that writes a row twice.
-func (g gradedInvoices) Add(ctx context.Context, sale string) error {
+func (g gradedInvoices) add(ctx context.Context, sale string) error {
 	return g.env.Work(ctx, sale, sale)
 }
 
@@ -29,6 +28,6 @@ func TestEverySaleIsInvoicedOnce(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		return billing.Consume(ctx, redis.NewClient(options), env.Consumer, gradedInvoices{env})
+		return consume(ctx, redis.NewClient(options), env.Consumer, gradedInvoices{env})
 	})
 }

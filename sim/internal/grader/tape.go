@@ -2,7 +2,6 @@ package grader
 
 import (
 	"github.com/acklab/acklab/sim/internal/fate"
-	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/trial"
 	"github.com/acklab/acklab/sim/internal/world"
 )
@@ -62,15 +61,8 @@ func (t *Tape) Play(w *world.World, tr *trial.Trial, pause func()) {
 		if pause(); w.Err() != nil {
 			return
 		}
-		e.apply(w, nobody{})
+		e.apply(w, world.Nobody{})
 		pause()
 		tr.Review()
 	}
 }
-
-// nobody stands in for a process that has long gone.
-type nobody struct{}
-
-func (nobody) Reply(resp.Value) {}
-func (nobody) Push(resp.Value)  {}
-func (nobody) Hangup()          {}

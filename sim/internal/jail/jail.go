@@ -5,6 +5,8 @@
 package jail
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"os"
 	"runtime"
@@ -83,18 +85,20 @@ func New(name string, limits Limits, handler Handler) *Pool {
 // after five times Limits.Time. While any waits, a job that has had its child
 // for twice Limits.Time gets ErrBusy at its next request: otherwise requests
 // that are slow to answer could hold the pool for ever.
-func (p *Pool) Do(job []byte, answer func(request []byte) []byte) ([]byte, error) {
-	if !p.enter() {
-		return nil, ErrBusy
+//
+// The end of ctx ends the wait, or kills the child.
+func (p *Pool) Do(ctx context.Context, job []byte, answer func(request []byte) []byte) ([]byte, error) {
+	if err := p.enter(ctx); err != nil {
+		return nil, err
 	}
 	defer func() { <-p.slots }()
 	child, err := p.begin(job)
 	if err != nil {
 		return nil, err
 	}
-	done := false
+	done, spare := false, context.AfterFunc(ctx, child.kill)
 	defer func() {
-		if done {
+		if spare() && done {
 			p.park(child)
 		} else {
 			child.end()
@@ -104,7 +108,7 @@ func (p *Pool) Do(job []byte, answer func(request []byte) []byte) ([]byte, error
 		kind, body, err := child.receive()
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, cmp.Or(ctx.Err(), err)
 		case kind == frameResult:
 			done = true
 			return body, nil
@@ -112,24 +116,29 @@ func (p *Pool) Do(job []byte, answer func(request []byte) []byte) ([]byte, error
 			return nil, ErrBusy
 		}
 		if child.send(answer(body)) != nil {
-			return nil, child.autopsy()
+			return nil, cmp.Or(ctx.Err(), child.autopsy())
 		}
 	}
 }
 
-func (p *Pool) enter() bool {
+func (p *Pool) enter(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	select {
 	case p.slots <- struct{}{}:
-		return true
+		return nil
 	default:
 	}
 	p.waiting.Add(1)
 	defer p.waiting.Add(-1)
 	select {
 	case p.slots <- struct{}{}:
-		return true
+		return nil
 	case <-time.After(p.patience):
-		return false
+		return ErrBusy
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 

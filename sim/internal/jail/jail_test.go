@@ -2,6 +2,7 @@ package jail
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"os"
 	"strconv"
@@ -81,8 +82,8 @@ func TestMain(m *testing.M) {
 const parentVariable = "ACKLAB_TEST_JAIL_PARENT"
 
 func actAsParent() {
-	_, _ = model.Do([]byte("tell and spin"), func(busy []byte) []byte {
-		idle, _ := model.Do([]byte("pid"), nil)
+	_, _ = model.Do(context.Background(), []byte("tell and spin"), func(busy []byte) []byte {
+		idle, _ := model.Do(context.Background(), []byte("pid"), nil)
 		os.Stdout.WriteString(string(busy) + " " + string(idle) + "\n")
 		return nil
 	})
@@ -104,7 +105,7 @@ func newPool(t testing.TB, size int) *Pool {
 
 func do(t testing.TB, p *Pool, job string) string {
 	t.Helper()
-	result, err := p.Do([]byte(job), func(request []byte) []byte { return append(request, '!') })
+	result, err := p.Do(context.Background(), []byte(job), func(request []byte) []byte { return append(request, '!') })
 	if err != nil {
 		t.Errorf("%.20s: %v", job, err)
 	}
@@ -168,7 +169,7 @@ func TestCaps(t *testing.T) {
 			}
 			before := do(t, p, "pid")
 			first := p.idle[0]
-			if _, err := p.Do([]byte(c.job), nil); !errors.Is(err, c.want) {
+			if _, err := p.Do(context.Background(), []byte(c.job), nil); !errors.Is(err, c.want) {
 				t.Errorf("got %v, want %v", err, c.want)
 			}
 			if first.cmd.ProcessState == nil {
@@ -184,7 +185,7 @@ func TestCaps(t *testing.T) {
 func TestWaitingForTheParentIsFree(t *testing.T) {
 	p := newPool(t, 1)
 	p.title, p.limits.Time, p.tenure = "acklab-jail-brief", briefTime, 0
-	_, err := p.Do([]byte("ask"), func([]byte) []byte {
+	_, err := p.Do(context.Background(), []byte("ask"), func([]byte) []byte {
 		time.Sleep(3 * briefTime)
 		return nil
 	})
@@ -193,11 +194,36 @@ func TestWaitingForTheParentIsFree(t *testing.T) {
 	}
 }
 
+func TestAContextEndsTheWaitAndTheJob(t *testing.T) {
+	p := newPool(t, 1)
+	p.limits.Time = time.Hour // so that nothing else can end either
+	brief := func() context.Context {
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		t.Cleanup(cancel)
+		return ctx
+	}
+	_, err := p.Do(t.Context(), []byte("ask"), func([]byte) []byte {
+		if _, err := p.Do(brief(), nil, nil); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("the job that waited: %v", err)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := p.Do(brief(), []byte("sleep"), nil); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("the job that ran: %v", err)
+	}
+	if got := do(t, p, "next"); got != "next" {
+		t.Errorf("the next job gave %q", got)
+	}
+}
+
 func TestFullPoolRefuses(t *testing.T) {
 	p := newPool(t, 1)
 	p.patience = 0
-	_, err := p.Do([]byte("ask"), func([]byte) []byte {
-		if _, err := p.Do(nil, nil); !errors.Is(err, ErrBusy) {
+	_, err := p.Do(context.Background(), []byte("ask"), func([]byte) []byte {
+		if _, err := p.Do(context.Background(), nil, nil); !errors.Is(err, ErrBusy) {
 			t.Errorf("the second job got %v", err)
 		}
 		return nil
@@ -212,7 +238,7 @@ func TestLongJobGivesWay(t *testing.T) {
 	p.tenure = 0
 	var other sync.WaitGroup
 	arrive := sync.OnceFunc(func() { other.Go(func() { do(t, p, "pid") }) })
-	_, err := p.Do([]byte("nag"), func([]byte) []byte {
+	_, err := p.Do(context.Background(), []byte("nag"), func([]byte) []byte {
 		arrive()
 		return nil
 	})
@@ -227,7 +253,7 @@ func TestPanicInAnswerFreesTheChild(t *testing.T) {
 	p.patience = 0
 	func() {
 		defer func() { _ = recover() }()
-		_, _ = p.Do([]byte("ask"), func([]byte) []byte { panic("no answer") })
+		_, _ = p.Do(context.Background(), []byte("ask"), func([]byte) []byte { panic("no answer") })
 	}()
 	if got := do(t, p, "next"); got != "next" {
 		t.Errorf("the next job gave %q", got)

@@ -3,6 +3,7 @@
 package jail
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -34,7 +35,7 @@ func TestKernelRefusesMemory(t *testing.T) {
 	p := newPool(t, 1)
 	do(t, p, "pid")
 	child := p.idle[0]
-	if _, err := p.Do([]byte("reserve"), nil); !errors.Is(err, ErrMemory) {
+	if _, err := p.Do(context.Background(), []byte("reserve"), nil); !errors.Is(err, ErrMemory) {
 		t.Errorf("got %v", err)
 	}
 	if child.cmd.ProcessState.ExitCode() == exitMemory {

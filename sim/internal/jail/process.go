@@ -32,7 +32,7 @@ func spawn(title string, memory int) (*process, error) {
 		return nil, fmt.Errorf("cannot start a process for the job: %w", err)
 	}
 	c.in, c.out = bufio.NewWriter(c.stdin), bufio.NewReader(c.stdout)
-	c.killer = time.AfterFunc(c.allowance, func() { _ = c.cmd.Process.Kill() })
+	c.killer = time.AfterFunc(c.allowance, c.kill)
 	if _, _, err := c.receive(); err != nil {
 		return nil, err
 	}
@@ -126,12 +126,15 @@ func outOfMemory(words string) bool {
 	return false
 }
 
+// kill may be called from any goroutine. It fails only if the child has gone already.
+func (c *process) kill() { _ = c.cmd.Process.Kill() }
+
 // end kills and reaps the child. It may be called again.
 func (c *process) end() {
 	if c.cmd.ProcessState != nil {
 		return
 	}
-	_ = c.cmd.Process.Kill()
+	c.kill()
 	_ = c.cmd.Wait()
 	c.stdin.Close()
 	c.stdout.Close()

@@ -50,11 +50,6 @@ type Timing struct {
 	Trips   []time.Duration // each round trip, from the shortest
 }
 
-// Percentile returns the time within which that percentage of the round trips ended.
-func (t Timing) Percentile(percent int) time.Duration {
-	return t.Trips[max((len(t.Trips)*percent+99)/100-1, 0)]
-}
-
 // Bench times XADD, LPUSH and PUBLISH on the server at a URL, with no sandbox between. It uses
 // two keys and a channel under a random prefix, and removes the keys however it ends.
 func Bench(ctx context.Context, url string, o BenchOptions) (report *BenchReport, err error) {

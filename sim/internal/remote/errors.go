@@ -21,6 +21,13 @@ var (
 	errClosed = errors.New("the sandbox's share of Redis is closed")
 )
 
+// Windows reports Winsock's numbers, and never package syscall's names for the same failures.
+const (
+	wsaeconnaborted = syscall.Errno(10053)
+	wsaeconnreset   = syscall.Errno(10054)
+	wsaeconnrefused = syscall.Errno(10061)
+)
+
 func (s *Server) outage(reason string) error {
 	return fmt.Errorf("the Redis at %s is %w: %s", s.addr, ErrUnavailable, reason)
 }
@@ -39,10 +46,10 @@ func (s *Server) unavailable(err error) error {
 		return fmt.Errorf("stopped waiting for the Redis at %s: %w", s.addr, err)
 	case timeout != nil && timeout.Timeout():
 		return s.outage("it did not answer in time")
-	case errors.Is(err, syscall.ECONNREFUSED):
+	case errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, wsaeconnrefused):
 		return s.outage("nothing is listening there")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
-		errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE), errors.Is(err, wsaeconnaborted), errors.Is(err, wsaeconnreset):
 		return fmt.Errorf("the Redis at %s is %w: %w", s.addr, ErrUnavailable, errLost)
 	case errors.Is(err, redis.ErrClosed):
 		return s.outage("acklab has closed its connections")

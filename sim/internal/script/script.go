@@ -7,6 +7,7 @@
 package script
 
 import (
+	"context"
 	"crypto/sha1"
 	"encoding/hex"
 	"errors"
@@ -72,7 +73,7 @@ func Run(source string, keys, args []string, call func(args []string) resp.Value
 }
 
 func submit(job resp.Value, answer func([]byte) []byte) resp.Value {
-	result, err := pool.Do(marshal(job), answer)
+	result, err := pool.Do(context.Background(), marshal(job), answer)
 	if err != nil {
 		return explain(err)
 	}

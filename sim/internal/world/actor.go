@@ -104,7 +104,7 @@ func (w *World) State(a *Actor) (state State, left int64) {
 		state, until = Stalled, a.thawAt
 	case a.state == Running && a.spin.on:
 		state = Spinning
-	case a.proc == nil && a.parked():
+	case a.proc == nil && a.Waits():
 		state = Blocked
 	}
 	if until == never {
@@ -136,7 +136,8 @@ func (a *Actor) Subscriptions() []backend.Subscription {
 	return all
 }
 
-func (a *Actor) parked() bool {
+// Waits reports whether one of a's connections is in a blocking command.
+func (a *Actor) Waits() bool {
 	return slices.ContainsFunc(a.links, func(l *link) bool { return l.conn.Parked() })
 }
 

@@ -27,9 +27,6 @@ func (w *World) Outsource(a *Actor) {
 // Alive reports whether a has been started, and has not stopped since.
 func (a *Actor) Alive() bool { return a.state != Idle && !a.dead() }
 
-// Waits reports whether one of a's connections is in a blocking command.
-func (a *Actor) Waits() bool { return a.parked() }
-
 func (l *link) hosted() bool { return l.number <= firstHosted }
 
 // Attach opens connection n, counted from 0, of a hosted actor.

@@ -18,6 +18,18 @@ type Peer interface {
 	Hangup()
 }
 
+// Nobody is the Peer of a client whose commands are being replayed.
+type Nobody struct{}
+
+// Reply does nothing.
+func (Nobody) Reply(resp.Value) {}
+
+// Push does nothing.
+func (Nobody) Push(resp.Value) {}
+
+// Hangup does nothing.
+func (Nobody) Hangup() {}
+
 // Connect makes an actor of a real client. Its name is the first that is free,
 // so that a client which reconnects usually keeps its place.
 func (w *World) Connect(peer Peer) (*Actor, error) {

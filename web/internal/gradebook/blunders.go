@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/lessons"
+	"github.com/acklab/acklab/web/internal/progress"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
@@ -45,7 +46,7 @@ func (all blunders) commonest() (top []Blunder) {
 // Gist tells a stored answer in a line, or returns "" if it is a program.
 func Gist(e *lessons.Exercise, stored string) string {
 	var answer lessons.Answer
-	if json.Unmarshal([]byte(stored), &answer) != nil || e.Kind == "fix" || e.Kind == "functions" {
+	if json.Unmarshal([]byte(stored), &answer) != nil || progress.HasEditor(e) {
 		return ""
 	}
 	parts := answer.Parts

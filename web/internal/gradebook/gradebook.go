@@ -80,7 +80,7 @@ func (b *Book) Fill(members []store.Member, work []store.Work) {
 		}
 		cell := &cells[w.Seat][i]
 		if cell.Attempts++; cell.Mark == Untried || cell.Mark == Tried {
-			cell.Mark = MarkOf(w.XP, w.Received, b.Due)
+			cell.Mark = markOf(w.XP, w.Received, b.Due)
 		}
 		if w.XP == 0 {
 			wrong.add(b.Exercises[i], w)
@@ -89,8 +89,8 @@ func (b *Book) Fill(members []store.Member, work []store.Work) {
 	b.Blunders = wrong.commonest()
 }
 
-// MarkOf judges one attempt.
-func MarkOf(xp int, received, due time.Time) Mark {
+// markOf judges one attempt.
+func markOf(xp int, received, due time.Time) Mark {
 	switch {
 	case xp == 0:
 		return Tried

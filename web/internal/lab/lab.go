@@ -30,8 +30,8 @@ const (
 // ErrFull is wrapped by the error for one sandbox too many.
 var ErrFull = errors.New("no room for another live sandbox")
 
-// Bench is a live sandbox, with what its page needs. Its ID and its Password are both secrets.
-type Bench struct {
+// Entry is a live sandbox, with what its page needs. Its ID and its Password are both secrets.
+type Entry struct {
 	ID, Password string
 	Owner        string // the visitor who opened it, or ""
 	Sandbox      *sim.Sandbox
@@ -39,65 +39,65 @@ type Bench struct {
 	Exercise     *sim.Exercise // or nil
 }
 
-// Lab is a set of benches. Its zero value is empty, and it is safe for concurrent use.
+// Lab is a set of live sandboxes. Its zero value is empty, and it is safe for concurrent use.
 type Lab struct {
 	mu               sync.Mutex
-	byID, byPassword map[string]*Bench
+	byID, byPassword map[string]*Entry
 }
 
-// Add gives a bench its ID and password, and takes over its sandbox.
-func (l *Lab) Add(b *Bench) error {
+// Add gives an entry its ID and password, and takes over its sandbox.
+func (l *Lab) Add(e *Entry) error {
 	for {
-		rivals, least, refusal := l.insert(b)
+		rivals, least, refusal := l.insert(e)
 		if rivals == nil {
 			return nil
 		}
 		// A busy sandbox is slow to answer, so the lab is not locked meanwhile.
-		idlest := slices.MaxFunc(rivals, func(a, b *Bench) int { return cmp.Compare(a.Sandbox.Idle(), b.Sandbox.Idle()) })
+		idlest := slices.MaxFunc(rivals, func(a, e *Entry) int { return cmp.Compare(a.Sandbox.Idle(), e.Sandbox.Idle()) })
 		if idlest.Sandbox.Idle() < least {
-			b.Sandbox.Close()
+			e.Sandbox.Close()
 			return fmt.Errorf("%w: %s", ErrFull, refusal)
 		}
 		l.remove(idlest)
 	}
 }
 
-// insert adds a bench if there is room. If not, one of rivals must go that has been idle for at least that long.
-func (l *Lab) insert(b *Bench) (rivals []*Bench, least time.Duration, refusal string) {
+// insert adds an entry if there is room. If not, one of rivals must go that has been idle for at least that long.
+func (l *Lab) insert(e *Entry) (rivals []*Entry, least time.Duration, refusal string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	all := slices.Collect(maps.Values(l.byID))
-	if own := slices.DeleteFunc(slices.Clone(all), func(o *Bench) bool { return o.Owner != b.Owner }); b.Owner != "" && len(own) >= maxEach {
+	if own := slices.DeleteFunc(slices.Clone(all), func(o *Entry) bool { return o.Owner != e.Owner }); e.Owner != "" && len(own) >= maxEach {
 		return own, justLeft, fmt.Sprintf("you are using %d; close one of their pages, and its clients", maxEach)
 	}
 	if len(all) >= maxSandboxes {
 		return all, restAfter, fmt.Sprintf("this server has its limit of %d in use; try again in a few minutes", maxSandboxes)
 	}
 	if l.byID == nil {
-		l.byID, l.byPassword = map[string]*Bench{}, map[string]*Bench{}
+		l.byID, l.byPassword = map[string]*Entry{}, map[string]*Entry{}
 	}
-	b.ID, b.Password = strings.ToLower(rand.Text()), strings.ToLower(rand.Text())
-	l.byID[b.ID], l.byPassword[b.Password] = b, b
+	e.ID, e.Password = strings.ToLower(rand.Text()), strings.ToLower(rand.Text())
+	l.byID[e.ID], l.byPassword[e.Password] = e, e
 	return nil, 0, ""
 }
 
-func (l *Lab) remove(b *Bench) {
+func (l *Lab) remove(e *Entry) {
 	l.mu.Lock()
-	delete(l.byID, b.ID)
-	delete(l.byPassword, b.Password)
+	delete(l.byID, e.ID)
+	delete(l.byPassword, e.Password)
 	l.mu.Unlock()
-	b.Sandbox.Close()
+	e.Sandbox.Close()
 }
 
-// Benches returns them all.
-func (l *Lab) Benches() []*Bench {
+// Entries returns them all.
+func (l *Lab) Entries() []*Entry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return slices.Collect(maps.Values(l.byID))
 }
 
-// Find returns the bench with an ID, or nil.
-func (l *Lab) Find(id string) *Bench {
+// Find returns the entry with an ID, or nil.
+func (l *Lab) Find(id string) *Entry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.byID[id]
@@ -107,19 +107,19 @@ func (l *Lab) Find(id string) *Bench {
 func (l *Lab) Unlock(password string) *sim.Sandbox {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if b := l.byPassword[password]; b != nil {
-		return b.Sandbox
+	if e := l.byPassword[password]; e != nil {
+		return e.Sandbox
 	}
 	return nil
 }
 
 // Sweep closes the sandboxes that have been idle for at least that long, and rests the other idle ones.
 func (l *Lab) Sweep(limit time.Duration) {
-	for _, b := range l.Benches() {
-		if idle := b.Sandbox.Idle(); idle >= limit {
-			l.remove(b)
+	for _, e := range l.Entries() {
+		if idle := e.Sandbox.Idle(); idle >= limit {
+			l.remove(e)
 		} else if idle >= restAfter {
-			b.Sandbox.Rest()
+			e.Sandbox.Rest()
 		}
 	}
 }

@@ -10,12 +10,12 @@ import (
 	"github.com/acklab/acklab/sim"
 )
 
-func add(t *testing.T, l *Lab, owner string) (*Bench, error) {
+func add(t *testing.T, l *Lab, owner string) (*Entry, error) {
 	sandbox, err := sim.Open(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	b := &Bench{Sandbox: sandbox, Owner: owner}
+	b := &Entry{Sandbox: sandbox, Owner: owner}
 	return b, l.Add(b)
 }
 

@@ -45,9 +45,6 @@ type State struct {
 // Held reports whether a question is waiting for its answer.
 func (s State) Held() bool { return s.Frame.Question != nil && s.Answer < 0 }
 
-// Last reports whether no frame follows this one.
-func (s State) Last() bool { return s.Frame.Index >= len(s.Beats)-1 }
-
 // Passed reports whether every condition of the goal holds.
 func (s State) Passed() bool { return passed(s.Frame) }
 

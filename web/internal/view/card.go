@@ -41,7 +41,7 @@ func (c Card) Regions(ctx context.Context) (map[string]string, error) {
 	if c.Parts != nil && progress.HasEditor(c.Exercise) {
 		regions["colours"] = cardColours
 	}
-	return renderAll(ctx, regions, c)
+	return renderRegions(ctx, regions, c, nil)
 }
 
 var kindLabels = map[string]string{
@@ -96,24 +96,6 @@ func (c Card) replays() func(run string) string {
 		replay.Options.Trial = run
 		return replayPath(&replay)
 	}
-}
-
-// gaps numbers the blanks of a form as they are drawn. With nil, ___ is only text.
-type gaps struct {
-	Card
-	drawn int
-}
-
-func (g *gaps) next() (number int, text string) {
-	g.drawn++
-	return g.drawn, g.part(g.drawn - 1)
-}
-
-func (g *gaps) split(text string) []string {
-	if g == nil {
-		return []string{text}
-	}
-	return strings.Split(text, lessons.Blank)
 }
 
 // news leaves out of a verdict's transcript the lines whose replies the form shows already.

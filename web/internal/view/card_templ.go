@@ -58,7 +58,7 @@ func card(c Card) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var3 = []any{"task", templ.KV("wide", e.Form.OnStage != nil), templ.KV("broad", progress.HasEditor(e) || e.Kind == "order")}
+			var templ_7745c5c3_Var3 = []any{"exercise", templ.KV("wide", e.Form.OnStage != nil), templ.KV("broad", progress.HasEditor(e) || e.Kind == "order")}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var3...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -459,7 +459,7 @@ func cardForm(c Card) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = gapped(form.Code, &gaps{Card: c}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = c.gappedCode().Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -75,7 +75,7 @@ func workPath(class, seat, exercise, digest string) string {
 
 // BookRegions renders the parts of a gradebook's page that change.
 func BookRegions(ctx context.Context, b *gradebook.Book) (map[string]string, error) {
-	return renderAll(ctx, map[string]func(*gradebook.Book) templ.Component{"grid": grid, "blunders": blunders}, b)
+	return renderRegions(ctx, map[string]func(*gradebook.Book) templ.Component{"grid": grid, "blunders": blunders}, b, nil)
 }
 
 var cellWords = map[gradebook.Mark]string{gradebook.Tried: "not passed yet", gradebook.Late: "passed late", gradebook.Passed: "passed"}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -33,7 +32,7 @@ var explorerRegions = map[string]func(Explorer) templ.Component{
 
 // Regions renders the inside of each part that an edit changes.
 func (e Explorer) Regions(ctx context.Context) (map[string]string, error) {
-	return renderAll(ctx, explorerRegions, e)
+	return renderRegions(ctx, explorerRegions, e, nil)
 }
 
 // Address is that of this page, with its edit.
@@ -63,18 +62,4 @@ func (e Explorer) rows() []sim.Row {
 		rows[i].Line = i + 1
 	}
 	return rows
-}
-
-// storiesTold is how many failures a report tells in words.
-const storiesTold = 3
-
-// Told picks a report's shortest failures that differ in their fate or their advice.
-func Told(report *sim.Report) []sim.Trial {
-	var told []sim.Trial
-	for _, t := range report.Failures {
-		if len(told) < storiesTold && !slices.ContainsFunc(told, func(o sim.Trial) bool { return o.Fate == t.Fate && o.Advice == t.Advice }) {
-			told = append(told, t)
-		}
-	}
-	return told
 }

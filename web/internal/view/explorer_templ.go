@@ -401,7 +401,7 @@ func explorerFindings(e Explorer) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if e.Report != nil {
-			templ_7745c5c3_Err = findings(e.Report, Told(e.Report)[:min(1, len(e.Report.Failures))], e.replays()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = findings(e.Report, e.Report.Told()[:min(1, len(e.Report.Failures))], e.replays()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

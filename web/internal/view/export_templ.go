@@ -68,7 +68,7 @@ func Export(report *sim.Report, tapes []Tape) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = findings(report, Told(report), tapeLink).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = findings(report, report.Told(), tapeLink).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

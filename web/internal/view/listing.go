@@ -1,8 +1,8 @@
 package view
 
 import (
-	golistings "github.com/acklab/acklab/scenarios/listings"
 	"github.com/acklab/acklab/sim"
+	golistings "github.com/acklab/acklab/web/internal/listings"
 )
 
 // goListing returns an actor's program in Go, and the line that it is at. The text is "" if there is none.

@@ -90,11 +90,11 @@ func Regions(ctx context.Context, p Page, shown map[string]string) (map[string]s
 		maps.Copy(all, p.Room.regions())
 	}
 	if p.Site == nil || !p.Repeatable || p.Live != nil || p.Room != nil || p.Actions != nil || p.Workers.Source != "" {
-		return renderOver(ctx, all, p, shown)
+		return renderRegions(ctx, all, p, shown)
 	}
 	frame := scripted{p.Scenario, p.Exercise, p.Query.Encode(), p.View, p.Answer, len(p.Hints), p.Graded}
 	return p.frames.get(frame, func() (drawn map[string]string, size int, err error) {
-		drawn, err = renderOver(ctx, all, p, shown)
+		drawn, err = renderRegions(ctx, all, p, shown)
 		for _, html := range drawn {
 			size += len(html)
 		}
@@ -112,11 +112,8 @@ func Changes(shown, regions map[string]string) map[string]string {
 	return changed
 }
 
-func renderAll[P any](ctx context.Context, regions map[string]func(P) templ.Component, p P) (map[string]string, error) {
-	return renderOver(ctx, regions, p, nil)
-}
-
-func renderOver[P any](ctx context.Context, regions map[string]func(P) templ.Component, p P, shown map[string]string) (map[string]string, error) {
+// renderRegions keeps the memory of each region that is as it was shown. shown may be nil.
+func renderRegions[P any](ctx context.Context, regions map[string]func(P) templ.Component, p P, shown map[string]string) (map[string]string, error) {
 	all, html := make(map[string]string, len(regions)), templ.GetBuffer()
 	defer templ.ReleaseBuffer(html)
 	ctx = templ.InitializeContext(ctx)

@@ -40,7 +40,7 @@ var Scratch = func() *sim.Scenario {
 }()
 
 // courseSheets are the files of static/css that the course's pages have.
-var courseSheets = []string{"base", "stage", "explorer", "course", "lesson", "task", "room", "class"}
+var courseSheets = []string{"base", "stage", "explorer", "course", "lesson", "exercise", "room", "class"}
 
 func lessonPath(l *lessons.Lesson, anchor string) string {
 	return (&url.URL{Path: "/lessons/" + l.Name, Fragment: anchor}).String()

@@ -57,10 +57,7 @@ func shownFate(m sim.Message) string {
 
 // before is how a job ended in the part before this one.
 func (p Page) before(job string) (ended []bucket) {
-	if p.Frame.Before == nil {
-		return nil
-	}
-	for _, j := range p.Frame.Before.Jobs {
+	for _, j := range p.Frame.Before {
 		for _, b := range buckets(j) {
 			if j.Name == job && b.messages != nil {
 				ended = append(ended, b)

@@ -342,7 +342,7 @@ func happened(c Card, v *lessons.Verdict) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if v.Report != nil {
-			templ_7745c5c3_Err = findings(v.Report, Told(v.Report)[:min(1, len(v.Report.Failures))], c.replays()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = findings(v.Report, v.Report.Told()[:min(1, len(v.Report.Failures))], c.replays()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -12,7 +12,7 @@ import (
 	"sync"
 )
 
-//go:embed internal/workers/*_listing.go
+//go:embed workers/*_listing.go
 var files embed.FS
 
 // Listing is a Go function that sends the same commands as a program.
@@ -44,7 +44,7 @@ var (
 
 var all = sync.OnceValue(func() map[string]Listing {
 	listings := map[string]Listing{}
-	names, _ := fs.Glob(files, "internal/workers/*") // the pattern is valid
+	names, _ := fs.Glob(files, "workers/*") // the pattern is valid
 	for _, name := range names {
 		data, _ := files.ReadFile(name) // it has just been found
 		text := strings.ReplaceAll(string(data), "\r\n", "\n")

@@ -1,7 +1,6 @@
-package acklab_test
+package main
 
 import (
-	"flag"
 	"fmt"
 	"go/types"
 	"os"
@@ -15,10 +14,8 @@ import (
 
 const module = "github.com/acklab/acklab/"
 
-var update = flag.Bool("update", false, "record the exported API in docs/api.txt")
-
 var loadPackages = sync.OnceValues(func() ([]*packages.Package, error) {
-	return packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedImports | packages.NeedTypes}, "./...")
+	return packages.Load(&packages.Config{Dir: repository, Mode: packages.NeedName | packages.NeedImports | packages.NeedTypes}, "./...")
 })
 
 func ownPackages(t *testing.T) []*packages.Package {
@@ -37,7 +34,7 @@ var layers = map[string][]string{
 	"scenarios":           {"sim"},
 	"lessons":             {"sim"},
 	"static":              nil,
-	"web":                 {"lessons", "sim", "static", "scenarios/listings"},
+	"web":                 {"lessons", "sim", "static"},
 	"web/internal/store":  nil,
 	"web/internal/gate":   nil,
 	"web/internal/lab":    {"sim"},
@@ -76,8 +73,11 @@ func TestImportsPointOneWay(t *testing.T) {
 // exported lists a package's API, one name on a line.
 func exported(p *types.Package) (lines []string) {
 	short := func(other *types.Package) string {
-		if other == p {
+		switch {
+		case other == p:
 			return ""
+		case strings.Contains(other.Path(), "/internal/"):
+			return "internal/" + other.Name()
 		}
 		return other.Name()
 	}
@@ -97,7 +97,8 @@ func exported(p *types.Package) (lines []string) {
 				add("type %s struct", name)
 				for i := range structure.NumFields() {
 					if f := structure.Field(i); f.Exported() {
-						add("%s", strings.TrimSpace(fmt.Sprintf("field %s.%s %s %s", name, f.Name(), types.TypeString(f.Type(), short), structure.Tag(i))))
+						kind := map[bool]string{false: "field", true: "embedded"}[f.Embedded()]
+						add("%s", strings.TrimSpace(fmt.Sprintf("%s %s.%s %s %s", kind, name, f.Name(), types.TypeString(f.Type(), short), structure.Tag(i))))
 					}
 				}
 			} else {
@@ -118,11 +119,16 @@ func exported(p *types.Package) (lines []string) {
 func TestTheExportedAPIIsAsRecorded(t *testing.T) {
 	var api []string
 	for _, p := range ownPackages(t) {
-		if path := p.PkgPath; p.Name != "main" && !strings.Contains(path, "/internal/") && !under(path, module+"docs") && !under(path, module+"node_modules") {
+		if path := p.PkgPath; p.Name != "main" && !strings.Contains(path, "/internal/") && !under(path, module+"node_modules") {
 			api = append(api, exported(p.Types)...)
 		}
 	}
-	const file = "docs/api.txt"
+	for _, line := range api {
+		if strings.Contains(line, "internal/") {
+			t.Errorf("this promises a type that is not recorded: %s", line)
+		}
+	}
+	const file = repository + "/docs/api.txt"
 	if *update {
 		if err := os.WriteFile(file, []byte(strings.Join(api, "\n")+"\n"), 0o666); err != nil {
 			t.Fatal(err)
@@ -140,7 +146,7 @@ func TestTheExportedAPIIsAsRecorded(t *testing.T) {
 	}
 	for _, line := range api {
 		if !slices.Contains(recorded, line) {
-			t.Errorf("this is new; unexport it, or promise it with go test . -run API -update: %s", line)
+			t.Errorf("this is new; unexport it, or promise it with go test ./cmd/acklab -run API -update: %s", line)
 		}
 	}
 }

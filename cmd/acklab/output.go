@@ -2,19 +2,14 @@ package main
 
 import (
 	"bytes"
-	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-
-	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/web"
+	"strings"
+	"unicode"
 )
-
-func writeReportHTML(ctx context.Context, file string, _ *sim.Scenario, report *sim.Report) error {
-	return writeFile(file, "HTML report", func(w io.Writer) error { return web.WriteReport(ctx, w, report) })
-}
 
 // writeFile writes a report, and the folders above it, unless file is "". If
 // write fails, what was there is left as it was.
@@ -34,4 +29,28 @@ func writeFile(file, what string, write func(io.Writer) error) error {
 		return fmt.Errorf("cannot write the %s: %w", what, err)
 	}
 	return nil
+}
+
+func printJSON(out io.Writer, value any) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// printable keeps a scenario's text from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -4,12 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"os"
 	"strings"
-	"time"
-
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/acklab/acklab/sim"
 )
@@ -17,20 +12,14 @@ import (
 const (
 	cellWidth = 10 // "duplicated"
 	textWidth = 56
-	// storiesShown is how many failures are told, of those that differ in their fate or their advice.
-	storiesShown = 3
 )
 
 func writeReport(to io.Writer, sc *sim.Scenario, report *sim.Report, backend *sim.Backend) error {
 	out := bufio.NewWriter(to)
 	fmt.Fprintf(out, "== %s ==\n", printable(sc.Title))
 	writeTable(out, report.Table)
-	told := map[string]bool{}
-	for _, trial := range report.Failures {
-		if kind := string(trial.Fate) + trial.Advice; !told[kind] && len(told) < storiesShown {
-			told[kind] = true
-			fmt.Fprintf(out, "\n%s: %s.\n  %s\n  To repeat it: --only %s%s\n", strings.ToUpper(string(trial.Fate)), printable(trial.Story), trial.Advice, trial.Run, outputBlock(trial.Output))
-		}
+	for _, trial := range report.Told() {
+		fmt.Fprintf(out, "\n%s: %s.\n  %s\n  To repeat it: --only %s%s\n", strings.ToUpper(string(trial.Fate)), printable(trial.Story), trial.Advice, trial.Run, outputBlock(trial.Output))
 	}
 	coverage := ""
 	if report.Possible > report.Runs {
@@ -98,19 +87,4 @@ func writeTable(out io.Writer, rows []sim.Row) {
 		}
 		line(number, row.Text, cells)
 	}
-}
-
-// progressBar draws a bar on standard error if that is a terminal.
-func progressBar(doing string) (progress func(done, planned int), finish func()) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
-		return nil, func() {}
-	}
-	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(doing),
-		progressbar.OptionShowCount(), progressbar.OptionSetPredictTime(false), progressbar.OptionThrottle(100*time.Millisecond))
-	// A bar that cannot be drawn is no reason to stop, so its errors are dropped.
-	return func(done, planned int) {
-		// More runs are planned after the first, so the bar must not finish itself.
-		bar.ChangeMax(max(planned, done+1))
-		_ = bar.Set(done)
-	}, func() { _ = bar.Clear() }
 }

@@ -1,4 +1,4 @@
-package acklab_test
+package sim_test
 
 import (
 	"strings"
@@ -16,7 +16,7 @@ func BenchmarkTenVirtualMinutes(b *testing.B) {
 	text := source(b, "killed-worker")
 	head, _, _ := strings.Cut(text, "steps:\n")
 	fix := text[strings.Index(text, "  - reset:"):strings.Index(text, "exercises:")]
-	sc := parse(b, "ten-minutes.yaml", head+"steps:\n"+fix+"  - wait: 536s\n")
+	sc := parse(b, head+"steps:\n"+fix+"  - wait: 536s\n")
 	for b.Loop() {
 		result, err := sim.Play(b.Context(), sc, nil)
 		if err != nil || result.Failures != nil || result.Trace[len(result.Trace)-1].Millis != 600_000 {
@@ -27,9 +27,10 @@ func BenchmarkTenVirtualMinutes(b *testing.B) {
 }
 
 func BenchmarkCheckTheFive(b *testing.B) {
-	texts, virtual := map[string]string{}, time.Duration(0)
+	var texts []string
+	var virtual time.Duration
 	for _, sc := range scenarios.All()[:5] {
-		texts[sc.Name] = source(b, sc.Name)
+		texts = append(texts, source(b, sc.Name))
 		result, err := sim.Play(b.Context(), sc, nil)
 		if err != nil {
 			b.Fatal(err)
@@ -39,8 +40,8 @@ func BenchmarkCheckTheFive(b *testing.B) {
 		}
 	}
 	for b.Loop() {
-		for name, text := range texts {
-			if failures, err := sim.Check(b.Context(), parse(b, name+".yaml", text), nil); err != nil || failures != nil {
+		for _, text := range texts {
+			if failures, err := sim.Check(b.Context(), parse(b, text), nil); err != nil || failures != nil {
 				b.Fatal(failures, err)
 			}
 		}

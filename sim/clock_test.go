@@ -1,9 +1,11 @@
-package acklab_test
+package sim_test
 
 import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/internal/redistest"
 )
 
 // The fix of killed-worker, with every time a twentieth as long.
@@ -22,24 +25,43 @@ const (
 	shortBlock = 150 * time.Millisecond
 )
 
+// source returns the text of a built-in scenario.
+func source(t testing.TB, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("..", "scenarios", name+".yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func allFrames(t *testing.T, sc *sim.Scenario, opts sim.Options) (frames []sim.Frame) {
+	t.Helper()
+	run := start(t, sc, opts)
+	for more := true; more; more, _ = run.Next() { // Frame has the error
+		frames = append(frames, frame(t, run))
+	}
+	return frames
+}
+
 func shortKilledWorker(t *testing.T) *sim.Scenario {
-	return parse(t, "short.yaml", strings.NewReplacer(
+	return parse(t, strings.NewReplacer(
 		"60000", "3000", "block=3000", "block=150", "takes: 1s", "takes: 50ms", "wait: 4s", "wait: 200ms", "wait: 55s", "wait: 2750ms",
 	).Replace(source(t, "killed-worker")))
 }
 
-// changes keeps each pending list that differs from the one before.
-type changes []string
+// pendingLists keeps each pending list that differs from the one before.
+type pendingLists []string
 
-func (c *changes) add(rows []string) {
+func (c *pendingLists) add(rows []string) {
 	if list := strings.Join(rows, ", "); len(*c) == 0 || (*c)[len(*c)-1] != list {
 		*c = append(*c, list)
 	}
 }
 
 func TestTheVirtualClockIsHonest(t *testing.T) {
-	var virtual changes
-	for _, f := range frames(t, shortKilledWorker(t), sim.Options{}, 0, theEnd) {
+	var virtual pendingLists
+	for _, f := range allFrames(t, shortKilledWorker(t), sim.Options{}) {
 		if f.Part == "" || f.Board.Streams == nil {
 			continue
 		}
@@ -52,18 +74,16 @@ func TestTheVirtualClockIsHonest(t *testing.T) {
 	if !slices.Contains(virtual, "order-1 worker-2 ×2, order-2 worker-2 ×2, order-3 worker-2 ×2") {
 		t.Fatalf("the virtual run has no claim: %q", virtual)
 	}
-	for i, url := range serverURLs(t) {
-		t.Run(fmt.Sprint("server ", i+1), func(t *testing.T) {
-			t.Parallel()
-			if got := killedWorkerInRealTime(t, url); !slices.Equal(got, virtual) {
-				t.Errorf("pending lists in real time:\n%s\nand in virtual time:\n%s", strings.Join(got, "\n"), strings.Join(virtual, "\n"))
-			}
-		})
-	}
+	redistest.Each(t, func(t *testing.T, server redistest.Server) {
+		t.Parallel()
+		if got := killedWorkerInRealTime(t, server.URL); !slices.Equal(got, virtual) {
+			t.Errorf("pending lists in real time:\n%s\nand in virtual time:\n%s", strings.Join(got, "\n"), strings.Join(virtual, "\n"))
+		}
+	})
 }
 
 // killedWorkerInRealTime uses go-redis alone: no sandbox, and no clock but the wall's.
-func killedWorkerInRealTime(t *testing.T, url string) changes {
+func killedWorkerInRealTime(t *testing.T, url string) pendingLists {
 	must := func(err error) {
 		t.Helper()
 		if err != nil && !errors.Is(err, redis.Nil) {
@@ -87,7 +107,7 @@ func killedWorkerInRealTime(t *testing.T, url string) changes {
 		must(err)
 		names[id] = name
 	}
-	var seen changes
+	var seen pendingLists
 	look := func() {
 		pending, err := shop.XPendingExt(ctx, &redis.XPendingExtArgs{Stream: key, Group: "workers", Start: "-", End: "+", Count: 10}).Result()
 		must(err)
@@ -128,30 +148,29 @@ func killedWorkerInRealTime(t *testing.T, url string) changes {
 
 func TestAPauseLongerThanTheIdleLimitChangesNothing(t *testing.T) {
 	sc := shortKilledWorker(t)
-	for _, backend := range servers(t) {
-		t.Run(backend.String(), func(t *testing.T) {
-			t.Parallel()
-			run, err := sim.Start(t.Context(), sc, sim.Options{Backend: backend})
-			if err != nil {
+	redistest.Each(t, func(t *testing.T, server redistest.Server) {
+		t.Parallel()
+		backend := dial(t, server.URL)
+		run, err := sim.Start(t.Context(), sc, sim.Options{Backend: backend})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer run.Close()
+		paused := false
+		for _, want := range allFrames(t, sc, sim.Options{Backend: backend}) {
+			if got, err := run.Frame(); err != nil || !reflect.DeepEqual(got, want) {
+				t.Fatalf("error %v\nwant %+v\ngot  %+v", err, want, got)
+			}
+			if want.Part != "" && want.Narration == "worker-1 is killed" {
+				time.Sleep(shortIdle + 200*time.Millisecond)
+				paused = true
+			}
+			if _, err := run.Next(); err != nil {
 				t.Fatal(err)
 			}
-			defer run.Close()
-			paused := false
-			for _, want := range frames(t, sc, sim.Options{Backend: backend}, 0, theEnd) {
-				if got, err := run.Frame(); err != nil || !reflect.DeepEqual(got, want) {
-					t.Fatalf("error %v\nwant %+v\ngot  %+v", err, want, got)
-				}
-				if want.Part != "" && want.Narration == "worker-1 is killed" {
-					time.Sleep(shortIdle + 200*time.Millisecond)
-					paused = true
-				}
-				if _, err := run.Next(); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if !paused {
-				t.Error("the run never reached the kill")
-			}
-		})
-	}
+		}
+		if !paused {
+			t.Error("the run never reached the kill")
+		}
+	})
 }

@@ -1,5 +1,5 @@
 // An exercise in a lesson. The server grades it, and sends back the parts of the page that change.
-// web/tasks.go has the other end.
+// web/exercises.go has the other end.
 import { all, closest, find } from "./dom.js";
 import { Editor } from "./editor.js";
 import { morph } from "./morph.js";
@@ -9,7 +9,7 @@ import { morph } from "./morph.js";
 /** How long a pause in the typing saves a program, in milliseconds. */
 const savePause = 800;
 
-export class Task {
+export class Exercise {
   #card;
   /** @type {Editor | undefined} */
   #editor;

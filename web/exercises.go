@@ -17,27 +17,27 @@ import (
 	"github.com/acklab/acklab/web/internal/view"
 )
 
-// taskAnswer brings an exercise's card up to date. static/js/task.js asks.
-type taskAnswer struct {
+// cardUpdate brings an exercise's card up to date. static/js/exercise.js asks.
+type cardUpdate struct {
 	Passed  *bool             `json:"passed,omitempty"` // if an answer was graded
 	Earned  int               `json:"earned"`           // XP
 	Error   string            `json:"error,omitempty"`
 	Regions map[string]string `json:"regions,omitempty"`
 }
 
-// task answers a request about a lesson's exercise. handle fills in the card, and may do so in spite of an error.
-func (s *server) task(handle func(*http.Request, *view.Card) error) http.HandlerFunc {
+// card answers a request about a lesson's exercise. handle fills in the card, and may do so in spite of an error.
+func (s *server) card(handle func(*http.Request, *view.Card) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxRequest)
 		card := view.Card{Exercise: s.edition.Load().course.Exercise(r.PathValue("exercise"))}
 		if card.Exercise == nil {
-			writeJSON(w, http.StatusNotFound, taskAnswer{Error: "this exercise is no longer in the course; reload the page"})
+			writeJSON(w, http.StatusNotFound, cardUpdate{Error: "this exercise is no longer in the course; reload the page"})
 			return
 		}
 		failure := handle(r, &card)
 		card.School = s.school(r)
 		regions, err := card.Regions(r.Context())
-		answer, status := taskAnswer{Earned: card.Earned, Regions: regions}, http.StatusOK
+		answer, status := cardUpdate{Earned: card.Earned, Regions: regions}, http.StatusOK
 		if card.Verdict != nil {
 			answer.Passed = &card.Verdict.Passed
 		}
@@ -48,7 +48,7 @@ func (s *server) task(handle func(*http.Request, *view.Card) error) http.Handler
 	}
 }
 
-func taskState(*http.Request, *view.Card) error { return nil }
+func cardState(*http.Request, *view.Card) error { return nil }
 
 func hints(r *http.Request, card *view.Card) error {
 	count, err := strconv.Atoi(r.PathValue("count"))

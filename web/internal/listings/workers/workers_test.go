@@ -13,8 +13,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/redis/go-redis/v9/logging"
 
-	"github.com/acklab/acklab/scenarios/listings"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/listings"
 )
 
 type function = func(*worker, context.Context) error

@@ -1,17 +1,28 @@
-package acklab_test
+package lessons_test
 
 import (
 	"maps"
+	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/acklab/acklab/lessons"
-	"github.com/acklab/acklab/scenarios"
+	"github.com/acklab/acklab/sim"
 )
 
-func course(t *testing.T) *lessons.Course {
+func serverURLs(t *testing.T) []string {
 	t.Helper()
-	c := lessons.Load(slices.Concat(scenarios.All(), scenarios.Tasks()))
+	urls := strings.FieldsFunc(os.Getenv("ACKLAB_TEST_REDIS"), func(r rune) bool { return r == ',' || r == ' ' })
+	if len(urls) == 0 {
+		missing(t, "no real Redis: set ACKLAB_TEST_REDIS to comma-separated URLs")
+	}
+	return urls
+}
+
+func builtIn(t *testing.T) *lessons.Course {
+	t.Helper()
+	c := load()
 	for _, mistake := range c.Mistakes {
 		t.Error(mistake)
 	}
@@ -20,8 +31,13 @@ func course(t *testing.T) *lessons.Course {
 
 // On embedded Redis, cmd/acklab's test of "acklab check" does this.
 func TestLessonsOnRealRedis(t *testing.T) {
-	c := course(t)
-	for _, backend := range servers(t) {
+	c := builtIn(t)
+	for _, url := range serverURLs(t) {
+		backend, err := sim.Dial(t.Context(), url)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { backend.Close() })
 		t.Run(backend.String(), func(t *testing.T) {
 			for _, l := range c.Lessons {
 				t.Run(l.Name, func(t *testing.T) {
@@ -45,7 +61,7 @@ func TestLessonsOnRealRedis(t *testing.T) {
 }
 
 func TestTheCourseHasEveryKindOfExerciseAndMostlyRunsThem(t *testing.T) {
-	all, kinds, myths := course(t).Exercises(), map[string]int{}, 0
+	all, kinds, myths := builtIn(t).Exercises(), map[string]int{}, 0
 	for _, e := range all {
 		if kinds[e.Kind]++; e.Myth != "" {
 			myths++
