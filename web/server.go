@@ -102,6 +102,9 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 	defer cancel()
 	kept, err := openStore(ctx, config)
 	if err != nil {
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // it was told to stop, and its database is not to blame
+		}
 		return err
 	}
 	defer kept.Close()

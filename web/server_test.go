@@ -295,3 +295,12 @@ func BenchmarkStep(b *testing.B) {
 		})
 	}
 }
+
+func TestAServerThatIsStoppedAsItStartsHasNotFailed(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	// It never comes to use its listeners.
+	if err := web.Serve(ctx, nil, nil, web.Config{Library: web.Library{Scenarios: scenarios.All()}, Data: t.TempDir()}); err != nil {
+		t.Error(err)
+	}
+}

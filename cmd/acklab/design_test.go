@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"golang.org/x/tools/go/packages"
@@ -14,14 +13,10 @@ import (
 
 const module = "github.com/acklab/acklab/"
 
-var loadPackages = sync.OnceValues(func() ([]*packages.Package, error) {
-	return packages.Load(&packages.Config{Dir: repository, Mode: packages.NeedName | packages.NeedImports | packages.NeedTypes}, "./...")
-})
-
-func ownPackages(t *testing.T) []*packages.Package {
+func loadPackages(t *testing.T, mode packages.LoadMode, patterns ...string) []*packages.Package {
 	t.Helper()
-	all, err := loadPackages()
-	if err != nil || packages.PrintErrors(all) > 0 || len(all) < 20 {
+	all, err := packages.Load(&packages.Config{Dir: repository, Mode: packages.NeedName | mode}, patterns...)
+	if err != nil || packages.PrintErrors(all) > 0 || len(all) < 5 {
 		t.Fatalf("%d packages were loaded: %v", len(all), err)
 	}
 	return all
@@ -49,7 +44,7 @@ var strangers = []string{"database/sql", "html/template", "github.com/a-h/templ"
 func under(path, part string) bool { return path == part || strings.HasPrefix(path, part+"/") }
 
 func TestImportsPointOneWay(t *testing.T) {
-	for _, p := range ownPackages(t) {
+	for _, p := range loadPackages(t, packages.NeedImports, "./...") {
 		from, inside := strings.CutPrefix(p.PkgPath, module)
 		layer := ""
 		for part := range layers {
@@ -117,11 +112,14 @@ func exported(p *types.Package) (lines []string) {
 }
 
 func TestTheExportedAPIIsAsRecorded(t *testing.T) {
-	var api []string
-	for _, p := range ownPackages(t) {
+	var public, api []string
+	for _, p := range loadPackages(t, 0, "./...") {
 		if path := p.PkgPath; p.Name != "main" && !strings.Contains(path, "/internal/") && !under(path, module+"node_modules") {
-			api = append(api, exported(p.Types)...)
+			public = append(public, path)
 		}
+	}
+	for _, p := range loadPackages(t, packages.NeedTypes, public...) {
+		api = append(api, exported(p.Types)...)
 	}
 	for _, line := range api {
 		if strings.Contains(line, "internal/") {

@@ -53,3 +53,18 @@ func Quotable(word string) string {
 var lineBreaks = strings.NewReplacer("\r", " ", "\n", " ")
 
 func excerpt(word string, limit int) string { return Quotable(word[:min(len(word), limit)]) }
+
+// Unsigned reads a part of a stream ID, or a cursor. It is laxer than Int: it takes leading space and
+// zeros, and a sign. A negative number is refused if spelt canonically, and otherwise wraps round, as in C.
+func Unsigned(s string) (uint64, bool) {
+	if n, ok := Int(s); ok {
+		return uint64(n), n >= 0
+	}
+	s = strings.TrimLeft(Option(s), " \t\n\v\f\r")
+	if digits, negative := strings.CutPrefix(s, "-"); negative {
+		n, err := strconv.ParseUint(digits, 10, 64)
+		return -n, err == nil
+	}
+	n, err := strconv.ParseUint(strings.TrimPrefix(s, "+"), 10, 64)
+	return n, err == nil
+}

@@ -3,8 +3,6 @@ package embedded
 import (
 	"bufio"
 	"bytes"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
@@ -53,7 +51,7 @@ func (m *mini) do(args ...string) resp.Value {
 	m.out.Reset()
 	m.redis.Server().Dispatch(m.peer, args)
 	m.peer.Flush()
-	reply, _ := decode(m.out.String())
+	reply, _, _ := resp.Decode(m.out.String()) // anything else is nil
 	return reply
 }
 
@@ -64,31 +62,4 @@ func (m *mini) unlock() {
 	if m.peer != nil {
 		m.peer = server.NewPeer(bufio.NewWriterSize(&m.out, 512))
 	}
-}
-
-// decode reads one reply from RESP2 that is known to be whole and well formed.
-func decode(wire string) (v resp.Value, rest string) {
-	line, rest, _ := strings.Cut(wire[1:], "\r\n")
-	switch wire[0] {
-	case '+':
-		return resp.Status(line), rest
-	case '-':
-		return resp.Error(line), rest
-	}
-	n, _ := strconv.ParseInt(line, 10, 64)
-	switch {
-	case wire[0] == ':':
-		return resp.Int(n), rest
-	case wire[0] == '$' && n < 0:
-		return resp.Nil, rest
-	case wire[0] == '$':
-		return resp.Bulk(rest[:n]), rest[n+2:]
-	case n < 0:
-		return resp.NilArray, rest
-	}
-	elems := make([]resp.Value, n)
-	for i := range elems {
-		elems[i], rest = decode(rest)
-	}
-	return resp.Array(elems...), rest
 }

@@ -20,25 +20,10 @@ func (id entryID) String() string {
 func parseID(text string) (id entryID, ok bool) {
 	const longest = 127
 	ms, seq, hasSeq := strings.Cut(command.Option(text), "-")
-	if id.ms, ok = parseIDPart(ms); ok && hasSeq {
-		id.seq, ok = parseIDPart(seq)
+	if id.ms, ok = command.Unsigned(ms); ok && hasSeq {
+		id.seq, ok = command.Unsigned(seq)
 	}
 	return id, ok && len(text) <= longest
-}
-
-func parseIDPart(text string) (uint64, bool) {
-	if n, ok := command.Int(text); ok {
-		return uint64(n), n >= 0
-	}
-	digits, negative := strings.CutPrefix(strings.TrimLeft(text, " \t\n\v\f\r"), "-")
-	if !negative {
-		digits = strings.TrimPrefix(digits, "+")
-	}
-	n, err := strconv.ParseUint(digits, 10, 64)
-	if negative {
-		n = -n
-	}
-	return n, err == nil
 }
 
 // xadd puts the ID that Redis would choose at the virtual time in place of `*`.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/acklab/acklab/sim/internal/command"
 	"github.com/acklab/acklab/sim/internal/glob"
@@ -82,22 +81,6 @@ type scanOptions struct {
 
 var errCursor = resp.Error("ERR invalid cursor")
 
-// parseCursor refuses a plainly negative number, and reads anything else as C does.
-func parseCursor(text string) (cursor uint64, ok bool) {
-	if n, _ := command.Int(text); n < 0 {
-		return 0, false
-	}
-	text, negative := strings.CutPrefix(strings.TrimLeft(command.Option(text), " \t\n\v\f\r"), "-")
-	if !negative {
-		text = strings.TrimPrefix(text, "+")
-	}
-	cursor, err := strconv.ParseUint(text, 10, 64)
-	if negative {
-		cursor = -cursor
-	}
-	return cursor, err == nil
-}
-
 func parseScanOptions(name string, args []string) (o scanOptions, refusal resp.Value) {
 	o.pattern, o.count = "*", 10
 	for i := 0; i < len(args); i++ {
@@ -131,7 +114,7 @@ func parseScanOptions(name string, args []string) (o scanOptions, refusal resp.V
 // scanKeys looks at COUNT keys and then filters them, so as in Redis a page may be
 // empty before the end. The cursor is the serial number of the next key.
 func (s *Sandbox) scanKeys(args []string) resp.Value {
-	cursor, ok := parseCursor(args[1])
+	cursor, ok := command.Unsigned(args[1])
 	if !ok {
 		return errCursor
 	}
@@ -158,7 +141,7 @@ func (s *Sandbox) scanKeys(args []string) resp.Value {
 func lastPage(found resp.Value) resp.Value { return resp.Array(resp.Bulk("0"), found) }
 
 func (s *Sandbox) scanMembers(args []string) resp.Value {
-	if _, ok := parseCursor(args[2]); !ok {
+	if _, ok := command.Unsigned(args[2]); !ok {
 		return errCursor
 	}
 	if s.keys[args[1]] == nil {

@@ -58,30 +58,15 @@ func parseIDs(args []string) ([]id, error) {
 func parsePartial(s string, defaultSeq uint64) (id, error) {
 	const longest = 127
 	msText, seqText, hasSeq := strings.Cut(command.Option(s), "-")
-	ms, ok := idPart(msText)
+	ms, ok := command.Unsigned(msText)
 	seq := defaultSeq
 	if ok && hasSeq {
-		seq, ok = idPart(seqText)
+		seq, ok = command.Unsigned(seqText)
 	}
 	if !ok || len(s) > longest {
 		return id{}, errBadID
 	}
 	return id{ms, seq}, nil
-}
-
-// idPart is laxer than command.Int: it takes leading space and zeros, and a sign.
-// A negative number is refused if spelt canonically, and otherwise wraps round.
-func idPart(s string) (uint64, bool) {
-	if n, ok := command.Int(s); ok {
-		return uint64(n), n >= 0
-	}
-	s = strings.TrimLeft(s, " \t\n\v\f\r")
-	if digits, negative := strings.CutPrefix(s, "-"); negative {
-		n, err := strconv.ParseUint(digits, 10, 64)
-		return -n, err == nil
-	}
-	n, err := strconv.ParseUint(strings.TrimPrefix(s, "+"), 10, 64)
-	return n, err == nil
 }
 
 // parseBound also takes "-" and "+".

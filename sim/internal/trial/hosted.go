@@ -46,8 +46,8 @@ type Standing struct {
 // Review lets the programs take their turns, replaces the workers that are due, and says how the run stands.
 func (t *Trial) Review() Standing {
 	t.world.Wait(0)
-	t.Supervise()
-	s := Standing{Over: t.Over(), Verdicts: t.judged(), IdleLimit: t.idleLimit(), Traffic: t.traffic != nil}
+	t.supervise()
+	s := Standing{Over: t.over(), Verdicts: t.judged(), IdleLimit: t.idleLimit(), Traffic: t.traffic != nil}
 	s.Wrong = slices.ContainsFunc(s.Verdicts, func(v fate.Verdict) bool { return !right(v) })
 	for _, worker := range t.workers {
 		if s.Errors = max(s.Errors, worker.errors); worker.replaceAt > 0 {
@@ -62,6 +62,3 @@ func (t *Trial) Review() Standing {
 
 // Counts reports whether the run waits for a message. Under traffic, it does not wait for the latest.
 func (t *Trial) Counts(name string) bool { return t.traffic == nil || t.watch.names[name] }
-
-// GaveUp reports whether a worker has ended with an error too many times in a row.
-func (t *Trial) GaveUp() bool { return t.gaveUp() }

@@ -140,7 +140,7 @@ func (t *Trial) Outcome() (Outcome, error) {
 			break
 		}
 	}
-	if t.gaveUp() && !o.Passed {
+	if t.GaveUp() && !o.Passed {
 		ended := "ended with an error"
 		if t.Hosted {
 			ended = "exited"

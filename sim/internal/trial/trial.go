@@ -100,13 +100,13 @@ func (t *Trial) Begin(w *world.World) error {
 func (t *Trial) Play() {
 	w := t.world
 	for w.Wait(0); w.Err() == nil; {
-		t.Supervise()
+		t.supervise()
 		due, ok := w.Due()
 		if ok && due == 0 {
 			w.Wait(0)
 			continue
 		}
-		if t.Over() || t.Quiet() >= t.Patience() {
+		if t.over() || t.Quiet() >= t.Patience() {
 			return
 		}
 		if left := t.Patience() - t.Quiet(); !ok || due > left {
@@ -121,8 +121,8 @@ func (t *Trial) Play() {
 	}
 }
 
-// Supervise replaces the workers that have been down for long enough.
-func (t *Trial) Supervise() {
+// supervise replaces the workers that have been down for long enough.
+func (t *Trial) supervise() {
 	for _, worker := range t.workers {
 		if worker.replaceAt == 0 || worker.replaceAt > t.world.Now() {
 			continue

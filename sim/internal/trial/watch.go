@@ -90,11 +90,11 @@ func (t *Trial) judged() []fate.Verdict {
 	return judged
 }
 
-// Over reports whether the verdict can no longer change. When the messages that
+// over reports whether the verdict can no longer change. When the messages that
 // had to get through the traffic have done so, it stops the traffic.
-func (t *Trial) Over() bool {
+func (t *Trial) over() bool {
 	judged := t.judged()
-	if t.gaveUp() || t.watch.duplicated {
+	if t.GaveUp() || t.watch.duplicated {
 		return true
 	}
 	if t.world.Now() > endless*t.patience() && (!t.Hosted || t.traffic == nil && t.world.Scheduled()) {
@@ -108,12 +108,13 @@ func (t *Trial) Over() bool {
 	}
 	if t.traffic != nil {
 		t.traffic, t.watch.draining, t.watch.again = nil, true, true
-		return t.Over()
+		return t.over()
 	}
 	return t.watch.seen[0] == t.world.Sandbox.Changes()
 }
 
-func (t *Trial) gaveUp() bool {
+// GaveUp reports whether a worker has ended with an error too many times in a row.
+func (t *Trial) GaveUp() bool {
 	return slices.ContainsFunc(t.workers, func(w *worker) bool { return w.errors >= maxErrors })
 }
 

@@ -46,7 +46,7 @@ type life struct {
 // play returns the text of a scenario's programs, and the lives that its script gives each.
 func play(t *testing.T, name string) (sources map[string]string, lives map[string][]*life) {
 	t.Helper()
-	data, err := os.ReadFile("../../../" + name + ".yaml")
+	data, err := os.ReadFile("../../../../scenarios/" + name + ".yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
