@@ -118,6 +118,9 @@ var notInID = regexp.MustCompile(`[^\pL\pN]+`)
 
 func (r *reader) heading(level int, text string) Heading {
 	h := Heading{Level: max(level, 2), Text: strings.TrimSpace(text)}
+	if !slices.ContainsFunc(r.lesson.Blocks, func(b Block) bool { _, is := b.(Heading); return is }) {
+		h.Level = 2 // a page's levels may not skip one
+	}
 	base := strings.Trim(notInID.ReplaceAllString(strings.ToLower(text), "-"), "-")
 	h.ID = base
 	for n := 2; h.ID == "" || r.lesson.hasHeading(h.ID); n++ {

@@ -233,3 +233,14 @@ func TestAFileReplacesTheBuiltInLessonOfItsName(t *testing.T) {
 		t.Errorf("the mistakes are %v", course.Mistakes)
 	}
 }
+
+func TestALessonsHeadingsSkipNoLevel(t *testing.T) {
+	file := write(t, "levels.md", "---\ntitle: Levels\n---\n### First\n### Second\n# Third\n")
+	var levels []int
+	for _, block := range load(file).Lesson("levels").Blocks {
+		levels = append(levels, block.(lessons.Heading).Level)
+	}
+	if !slices.Equal(levels, []int{2, 3, 2}) {
+		t.Errorf("the levels are %v", levels)
+	}
+}

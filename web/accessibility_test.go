@@ -21,14 +21,19 @@ import (
 const findViolations = `axe.run({exclude: ["iframe"]}, {resultTypes: ["violations"]}).then(result => result.violations.map(v =>
 	v.id + ": " + v.nodes.slice(0, 3).map(n => n.target + " " + n.failureSummary.replace(/\s+/g, " ")).join("; ")).join("\n"))`
 
-// audit checks the page on show: wide and light, and then on a phone and dark.
-func (b *tab) audit(axe, name string) {
+type screen struct {
+	width  int64
+	scheme string
+}
+
+// bothWays has each width and each scheme once.
+var bothWays = []screen{{1280, "light"}, {390, "dark"}}
+
+// audit checks the page on show.
+func (b *tab) audit(axe, name string, screens ...screen) {
 	b.t.Helper()
 	eval[bool](b, "%s; true", axe)
-	for _, screen := range []struct {
-		width  int64
-		scheme string
-	}{{1280, "light"}, {390, "dark"}} {
+	for _, screen := range screens {
 		b.do(chromedp.EmulateViewport(screen.width, 720))
 		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}}}
 		if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, media); err != nil {
@@ -45,13 +50,18 @@ func (b *tab) audit(axe, name string) {
 	b.do(chromedp.EmulateViewport(1280, 720))
 }
 
-func TestEveryKindOfPageIsAccessible(t *testing.T) {
+func axeSource(t *testing.T) string {
 	source, err := os.ReadFile("../node_modules/axe-core/axe.min.js")
 	if err != nil {
 		missing(t, `needs axe-core: run "npm ci"`)
 	}
+	return string(source)
+}
+
+func TestEveryKindOfPageIsAccessible(t *testing.T) {
+	axe := axeSource(t)
 	c := newClass(t, web.Config{})
-	b, axe := ownBrowser(t, 1280, 720), string(source)
+	b := ownBrowser(t, 1280, 720)
 	// look opens a page, clicks on some things, and audits it once the last is there.
 	look := func(path string, selectors ...string) {
 		t.Helper()
@@ -65,7 +75,7 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 				b.click(selector)
 			}
 		}
-		b.audit(axe, path+" "+strings.Join(selectors, " "))
+		b.audit(axe, path+" "+strings.Join(selectors, " "), bothWays...)
 	}
 
 	const stage = "/scenarios/killed-worker"
@@ -92,7 +102,7 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 			b.await("#" + e.ID + " .result")
 		}
 	}
-	b.audit(axe, "a lesson with wrong answers")
+	b.audit(axe, "a lesson with wrong answers", bothWays...)
 	b.until(`dispatchEvent(new Event("beforeunload", {cancelable: true}))`)
 	c.join("Another").attempt("kinds-predict", lessons.Answer{Parts: []string{"27"}})
 	assignment := c.assign(time.Now())
@@ -134,4 +144,18 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 	b.noisy = true
 	look("/nothing")
 	look("/lessons/nothing")
+}
+
+func TestEveryLessonIsAccessibleOnAPhone(t *testing.T) {
+	axe, course := axeSource(t), builtInCourse()
+	base := serve(t, web.Config{Library: web.Library{Course: course}})
+	paths := []string{"/course", "/scenarios", "/glossary", "/search?q=xack", "/progress", "/flashcards?lesson=pubsub"}
+	for _, l := range course.Lessons {
+		paths = append(paths, "/lessons/"+l.Name)
+	}
+	b := newTab(t, 390, 844)
+	for _, path := range paths {
+		b.study(base + path)
+		b.audit(axe, path, screen{390, "light"})
+	}
 }

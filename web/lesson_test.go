@@ -3,7 +3,6 @@ package web_test
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -225,21 +224,4 @@ func TestATermShowsItsMeaningAndAProgramIsSavedAsItIsTyped(t *testing.T) {
 	b.until(`dispatchEvent(new Event("beforeunload", {cancelable: true}))`)
 	b.study(page)
 	b.says("#kinds-functions .underlay", "# mine def before")
-}
-
-func TestNoPageOfTheCourseScrollsSidewaysOnAPhone(t *testing.T) {
-	course := builtInCourse()
-	base := serve(t, web.Config{Library: web.Library{Course: course}})
-	paths := []string{"/course", "/scenarios", "/glossary", "/search?q=xack", "/progress", "/flashcards?lesson=pubsub"}
-	for _, l := range course.Lessons {
-		paths = append(paths, "/lessons/"+l.Name)
-	}
-	b := newTab(t, 390, 844)
-	wide := slices.DeleteFunc(paths, func(path string) bool {
-		b.study(base + path)
-		return eval[int](b, `document.documentElement.scrollWidth`) <= 390
-	})
-	if len(wide) > 0 {
-		t.Errorf("these do: %s", wide)
-	}
 }

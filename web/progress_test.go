@@ -70,6 +70,7 @@ func TestAnImportIsGradedAgain(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                 "not a file that acklab exported",
 		"name,xp\nme,1000": "not a file that acklab exported",
+		`{"cards": [],}`:   "at byte 14",
 		file[:len(file)/2]: "cut short",
 		strings.Replace(file, `"version": 1`, `"version": 2`, 1): "from a newer acklab",
 		strings.Replace(file, `"step": 2`, `"step": "two"`, 1):   "damaged",

@@ -84,11 +84,14 @@ type Imported struct {
 
 func read(r io.Reader) (f file, err error) {
 	err = json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop))).Decode(&f)
+	var syntax *json.SyntaxError
 	switch {
 	case f.Format == formatName && f.Version > formatVersion:
 		return f, fmt.Errorf("this file is from a newer acklab: its format is %d, and this one knows up to %d", f.Version, formatVersion)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return f, errors.New("this file is cut short; export it again")
+	case errors.As(err, &syntax) && syntax.Offset > 1:
+		return f, fmt.Errorf("this file is damaged, or is not a file that acklab exported: at byte %d, %w", syntax.Offset, err)
 	case err != nil && f.Format == formatName:
 		return f, fmt.Errorf("this file is damaged: %w", err)
 	case err != nil, f.Format != formatName, f.Version < 1:

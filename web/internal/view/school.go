@@ -66,6 +66,18 @@ func replayPath(r *lessons.Replay) string {
 	return address(Path(link.Scenario, link.Exercise), link.Query())
 }
 
+// levelOf is that of an exercise's title, which is under the lesson's own until there has been a heading.
+func levelOf(e *lessons.Exercise) int {
+	for _, block := range e.Lesson.Blocks {
+		if _, isHeading := block.(lessons.Heading); isHeading {
+			return 3
+		} else if exercise, _ := block.(*lessons.Exercise); exercise == e {
+			break
+		}
+	}
+	return 2
+}
+
 // number is a lesson's place in the course, from 1.
 func (s School) number(l *lessons.Lesson) int { return 1 + slices.Index(s.Course.Lessons, l) }
 
