@@ -24,7 +24,17 @@ const embeddedVersion = "8.8"
 // Backend is the Redis that runs use. Each run has a sandbox of its own on it,
 // so it is safe for concurrent use. The nil *Backend is embedded Redis.
 type Backend struct {
-	server *remote.Server
+	server realServer
+}
+
+// realServer is a *remote.Server. Were that the field's type, each package that imports
+// this one would compile go-redis's generic types again, which takes seconds.
+type realServer interface {
+	Name() string
+	Version() string
+	Ping(context.Context) error
+	Open(context.Context) (backend.Store, error)
+	Close() error
 }
 
 // Dial connects to the real Redis or Valkey at a redis:// or rediss:// URL.
