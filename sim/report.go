@@ -35,9 +35,13 @@ const storiesTold = 3
 
 // Told picks the failures to tell in words: the first few that differ in their fate or their advice.
 func (r *Report) Told() []Trial {
+	advice := func(t Trial) string {
+		text, _, _ := strings.Cut(t.Advice, trial.TimerHint)
+		return text
+	}
 	var told []Trial
 	for _, t := range r.Failures {
-		if len(told) < storiesTold && !slices.ContainsFunc(told, func(o Trial) bool { return o.Fate == t.Fate && o.Advice == t.Advice }) {
+		if len(told) < storiesTold && !slices.ContainsFunc(told, func(o Trial) bool { return o.Fate == t.Fate && advice(o) == advice(t) }) {
 			told = append(told, t)
 		}
 	}

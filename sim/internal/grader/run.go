@@ -197,7 +197,7 @@ func (r *Run) judge() (trial.Outcome, error) {
 		r.tape.entries = r.tape.entries[:r.worth]
 		outcome.Result += r.conduct()
 		if !outcome.Sure && time.Since(r.progress.at) > r.Patience {
-			outcome.Advice += fmt.Sprintf(" If the worker waits on a timer longer than %s, raise --patience.", r.Patience)
+			outcome.Advice += trial.TimerHint + r.Patience.String() + ", raise --patience."
 		}
 	}
 	if outcome.Fate == fate.Waiting && r.seen.noGroup && !r.seen.read {

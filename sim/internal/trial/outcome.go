@@ -12,6 +12,10 @@ import (
 	"github.com/acklab/acklab/sim/internal/world"
 )
 
+// TimerHint starts a remark after the advice of a run that spent its patience. Of two runs
+// that fail for one reason, only one may have it.
+const TimerHint = " If the worker waits on a timer longer than "
+
 // Outcome is the verdict on one run.
 type Outcome struct {
 	Plan   Plan
