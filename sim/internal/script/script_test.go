@@ -107,7 +107,7 @@ func TestNothingShared(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
+func TestEachLimitStopsAScript(t *testing.T) {
 	const steps, long = "at most 10000000 steps", "strings of at most 32 MiB"
 	for _, c := range []struct{ name, source, want string }{
 		{"loop", "\nwhile true do end", steps + " script: " + sha1Hex("\nwhile true do end") + ", on @user_script:2."},
