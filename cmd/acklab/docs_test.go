@@ -59,10 +59,10 @@ func runShown(t *testing.T, dir, line string) {
 	case line == "go test ./...":
 		return // it is running
 	case strings.HasPrefix(line, "go test "):
-		// Benchmarks take minutes, so only their names are checked.
-		name := match(t, `-bench '?(\w+)`, line)
-		if sources, _ := filepath.Glob(filepath.Join(repository, strings.Fields(line)[2], "*_test.go")); exec.Command("grep", append([]string{"-q", "func Benchmark" + name + "("}, sources...)...).Run() != nil {
-			t.Error("there is no such benchmark")
+		// Benchmarks and the soak take minutes or more, so only their names are checked.
+		name := match(t, `-(?:bench|run) '?(\w+)`, line)
+		if sources, _ := filepath.Glob(filepath.Join(repository, strings.Fields(line)[2], "*_test.go")); exec.Command("grep", append([]string{"-qE", "func (Benchmark|Test)" + name + `\(`}, sources...)...).Run() != nil {
+			t.Error("there is no such benchmark or test")
 		}
 		return
 	case line == "go run ./cmd/acklab":
