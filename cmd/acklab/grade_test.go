@@ -55,7 +55,10 @@ func eventually(holds func() bool) bool {
 
 func TestGradeLeavesNoProcessBehind(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("needs /proc and setsid")
+		t.Skip("needs /proc")
+	}
+	if _, err := exec.LookPath("setsid"); err != nil {
+		missing(t, "needs setsid")
 	}
 	for name, signal := range map[string]os.Signal{"gives up": nil, "Ctrl-C": os.Interrupt, "SIGTERM": syscall.SIGTERM, "SIGKILL": os.Kill} {
 		t.Run(name, func(t *testing.T) {
