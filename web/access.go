@@ -2,13 +2,11 @@ package web
 
 import (
 	"context"
-	"errors"
 	"net/http"
-	"slices"
 
 	"github.com/gorilla/websocket"
 
-	"github.com/acklab/acklab/web/internal/store"
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // access is who may use a route.
@@ -21,26 +19,23 @@ const (
 	instructor               // who holds the instructor's link
 )
 
-// forbidden says why a visitor may not use a route.
-type forbidden string
-
-func (e forbidden) Error() string { return string(e) }
-
-const (
-	errNotInstructor forbidden = `only the instructor can do this. If that is you, open the link that acklab printed when it first started, or get a new one from "acklab instructor-link"`
-	errNotStudent    forbidden = "this browser has not joined this class, or is no longer in it. Join with the code that your instructor shows"
+var (
+	errNotInstructor = problem.Forbidden(`only the instructor can do this. If that is you, open the link that acklab printed when it first started, or get a new one from "acklab instructor-link"`)
+	errNotStudent    = problem.Forbidden("this browser has not joined this class, or is no longer in it. Join with the code that your instructor shows")
 )
 
 // admit gives a request its visitor and their turn, if they may use the route.
 func (s *server) admit(to route) http.Handler {
-	if to.who == machines {
-		return to.handle
-	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r = r.WithContext(problem.WithLog(r.Context(), s.Log.With("route", to.pattern)))
+		if to.who == machines {
+			to.handle(w, r)
+			return
+		}
 		v := s.identify(w, r)
 		done, err := s.enter(r, &v, to.who)
 		if err != nil {
-			problem(w, r, err)
+			fail(w, r, err)
 			return
 		}
 		defer done()
@@ -90,20 +85,4 @@ func (s *server) checkSecret(ctx context.Context, secret string) error {
 		return errNotInstructor
 	}
 	return err
-}
-
-// seat returns a visitor's in a class, or errNotStudent.
-func (s *server) seat(ctx context.Context, v visitor, class string) (store.Member, error) {
-	seats, err := s.store.Seats(ctx, v.id())
-	if i := slices.IndexFunc(seats, func(m store.Member) bool { return m.Class == class }); i >= 0 {
-		return seats[i], nil
-	}
-	if err == nil {
-		err = errNotStudent
-	}
-	return store.Member{}, err
-}
-
-func isForbidden(err error) bool {
-	return errors.As(err, new(forbidden)) || errors.Is(err, store.ErrNotMember)
 }

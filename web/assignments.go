@@ -2,14 +2,13 @@ package web
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/a-h/templ"
 
 	"github.com/acklab/acklab/web/internal/gradebook"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
 )
@@ -61,7 +60,7 @@ func (s *server) fillAssignment(a *store.Assignment, r *http.Request) error {
 		due, err = time.Parse("2006-01-02T15:04", r.PostFormValue("due"))
 	}
 	if err != nil {
-		return errors.New("give the date and the time when it is due, with a year of four digits")
+		return problem.Invalid("give the date and the time when it is due, with a year of four digits")
 	}
 	a.Due = due
 	title, err := cleanName("the title", a.Title)
@@ -70,11 +69,11 @@ func (s *server) fillAssignment(a *store.Assignment, r *http.Request) error {
 	}
 	for _, name := range a.Lessons {
 		if s.edition.Load().course.Lesson(name) == nil {
-			return fmt.Errorf("the course has no lesson called %q", name)
+			return problem.Invalid("the course has no lesson called %q", name)
 		}
 	}
 	if a.Title = title; a.Lessons == nil {
-		return errors.New("choose at least one lesson")
+		return problem.Invalid("choose at least one lesson")
 	}
 	return nil
 }

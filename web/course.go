@@ -1,7 +1,6 @@
 package web
 
 import (
-	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -11,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/acklab/acklab/lessons"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/progress"
 	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
@@ -22,7 +22,7 @@ func (s *server) school(r *http.Request) view.School {
 	kept, err := s.store.Progress(r.Context(), visitorOf(r).id())
 	school := view.School{Standing: progress.Of(e.course, kept), Mistakes: e.mistakes, Now: time.Now(), Teaches: visitorOf(r).teaches}
 	if err != nil {
-		school.Warning = err.Error()
+		school.Warning = problem.Report(r.Context(), err).Message
 	} else if s.Data+s.Database == "" {
 		school.Warning = "this server keeps progress only until it stops"
 	}
@@ -40,7 +40,7 @@ func (s *server) coursePage(page func(*http.Request, view.School) (templ.Compone
 		component, err := page(r, school)
 		if err != nil {
 			// A lesson that is being edited may be missing for a mistake, and come back with the next save.
-			render(w, r, failed(r, err), view.CourseProblem(school, err))
+			render(w, r, reported(r, err), view.CourseProblem(school, err))
 			return
 		}
 		render(w, r, http.StatusOK, component)
@@ -50,7 +50,7 @@ func (s *server) coursePage(page func(*http.Request, view.School) (templ.Compone
 func (s *server) courseMap(r *http.Request, school view.School) (templ.Component, error) {
 	seats, err := s.seats(r.Context(), visitorOf(r))
 	if err != nil {
-		school.Warning = err.Error()
+		school.Warning = problem.Report(r.Context(), err).Message
 	}
 	return view.CourseMap(school, seats), nil
 }
@@ -67,7 +67,7 @@ func findLesson(school view.School, name string) (*lessons.Lesson, error) {
 	if l := school.Course.Lesson(name); l != nil {
 		return l, nil
 	}
-	return nil, notFound(fmt.Sprintf("lesson called %q", name))
+	return nil, problem.NotFound("there is no lesson called %q", name)
 }
 
 func lessonPage(r *http.Request, school view.School) (templ.Component, error) {
@@ -93,9 +93,9 @@ func (s *server) rate(_ http.ResponseWriter, r *http.Request) (next string, err 
 	term, rating := school.Course.Term(r.PostFormValue("term")), progress.Rating(r.PostFormValue("rating"))
 	switch {
 	case term == nil:
-		err = notFound(fmt.Sprintf("term called %q", r.PostFormValue("term")))
+		err = problem.NotFound("there is no term called %q", r.PostFormValue("term"))
 	case !slices.Contains(progress.Ratings, rating):
-		err = fmt.Errorf("a rating is one of %q", progress.Ratings)
+		err = problem.Invalid("a rating is one of %q", progress.Ratings)
 	default:
 		_, err = s.add(r.Context(), visitorOf(r), store.Progress{Cards: []store.Card{school.Rate(term, rating, school.Now)}})
 	}

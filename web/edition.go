@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/search"
 	"github.com/acklab/acklab/web/internal/view"
 )
@@ -49,7 +49,7 @@ func (e *edition) scenario(name string) (*sim.Scenario, error) {
 	all := slices.Concat(e.site.Scenarios, e.site.Tasks, []*sim.Scenario{view.Scratch})
 	i := slices.IndexFunc(all, func(sc *sim.Scenario) bool { return sc.Name == name })
 	if i < 0 {
-		return nil, notFound(fmt.Sprintf("scenario called %q", name))
+		return nil, problem.NotFound("there is no scenario called %q", name)
 	}
 	return all[i], nil
 }
@@ -64,7 +64,7 @@ func (e *edition) link(scenario, exercise string, query url.Values) (link player
 	}
 	i := slices.IndexFunc(link.Scenario.Exercises, func(e sim.Exercise) bool { return e.ID == exercise })
 	if i < 0 {
-		return link, notFound(fmt.Sprintf("exercise called %q in %s", exercise, scenario))
+		return link, problem.NotFound("there is no exercise called %q in %s", exercise, scenario)
 	}
 	link.Exercise = &link.Scenario.Exercises[i]
 	return link, nil

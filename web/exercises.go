@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/progress"
 	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
@@ -42,7 +42,8 @@ func (s *server) card(handle func(*http.Request, *view.Card) error) http.Handler
 			answer.Passed = &card.Verdict.Passed
 		}
 		if err = errors.Join(failure, err); err != nil {
-			answer.Error, status = err.Error(), failed(r, err)
+			shown := problem.Report(r.Context(), err)
+			answer.Error, status = shown.Message, shown.Status
 		}
 		writeJSON(w, status, answer)
 	}
@@ -53,7 +54,7 @@ func cardState(*http.Request, *view.Card) error { return nil }
 func hints(r *http.Request, card *view.Card) error {
 	count, err := strconv.Atoi(r.PathValue("count"))
 	if err != nil || count < 1 || count > len(card.Exercise.Hints) {
-		return notFound("such hint")
+		return problem.NotFound("there is no such hint")
 	}
 	card.Hints = card.Exercise.Hints[:count]
 	return nil
@@ -61,9 +62,9 @@ func hints(r *http.Request, card *view.Card) error {
 
 func readAnswer(r *http.Request) (answer lessons.Answer, err error) {
 	if err := json.NewDecoder(r.Body).Decode(&answer); errors.As(err, new(*http.MaxBytesError)) {
-		return answer, errors.New("this answer is too long to be sent")
+		return answer, problem.Invalid("this answer is too long to be sent")
 	} else if err != nil {
-		return answer, fmt.Errorf(`send {"parts": [TEXT…]} or {"actions": […]}: %w`, err)
+		return answer, problem.Invalid(`send {"parts": [TEXT…]} or {"actions": […]}: %v`, err)
 	}
 	return answer, nil
 }
@@ -85,11 +86,11 @@ func (s *server) grade(ctx context.Context, v visitor, e *lessons.Exercise, answ
 		err = ctx.Err()
 	}
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, player.Problem(err)
 	}
 	earned, err = s.add(ctx, v, store.Progress{Attempts: []store.Attempt{progress.NewAttempt(e, answer, verdict, time.Now())}})
 	if err != nil {
-		err = fmt.Errorf("this result was not saved: %w", err)
+		err = problem.Prefix("this result was not saved", err)
 	}
 	return &verdict, earned, err
 }
@@ -100,14 +101,14 @@ func (s *server) saveProgram(r *http.Request, card *view.Card) error {
 	case err != nil:
 		return err
 	case !progress.HasEditor(card.Exercise) || len(answer.Parts) != 1:
-		return errors.New("only the one program of a fix or a functions exercise can be saved")
+		return problem.Invalid("only the one program of a fix or a functions exercise can be saved")
 	case len(answer.Parts[0]) > progress.MaxProgram:
-		return fmt.Errorf("your program is not saved: a program is at most %d KiB", progress.MaxProgram>>10)
+		return problem.Invalid("your program is not saved: a program is at most %d KiB", progress.MaxProgram>>10)
 	}
 	card.Parts = answer.Parts
 	program := store.Program{Exercise: card.Exercise.ID, Source: answer.Parts[0], Saved: time.Now()}
 	if _, err = s.add(r.Context(), visitorOf(r), store.Progress{Programs: []store.Program{program}}); err != nil {
-		return fmt.Errorf("your program is not saved: %w", err)
+		return problem.Prefix("your program is not saved", err)
 	}
 	return nil
 }
@@ -123,11 +124,11 @@ func (s *server) keeper(who visitor, state func() player.State, actions func() [
 			}
 			switch verdict, _, err := s.grade(ctx, who, e, lessons.Answer{Actions: actions()}); {
 			case verdict == nil:
-				return fmt.Errorf("this run does not count for the course: %w", err)
+				return problem.Prefix("this run does not count for the course", err)
 			case err != nil:
 				return err
 			case shown.Passed() && !verdict.Passed:
-				return errors.New("this run does not count for the course: its actions alone do not reach the goal")
+				return problem.Invalid("this run does not count for the course: its actions alone do not reach the goal")
 			}
 		}
 		return nil

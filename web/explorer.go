@@ -9,6 +9,7 @@ import (
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -18,7 +19,7 @@ func (s *server) explore(ctx context.Context, link player.Link) (view.Explorer, 
 	sc, workers := link.Scenario, link.Workers
 	i := slices.IndexFunc(sc.Programs, func(p sim.Program) bool { return workers.Program == "" || p.Name == workers.Program })
 	if i < 0 {
-		return view.Explorer{}, notFound("such program in " + sc.Name)
+		return view.Explorer{}, problem.NotFound("there is no such program in %s", sc.Name)
 	}
 	if workers.Program = sc.Programs[i].Name; workers.Source == sc.Programs[i].Source {
 		workers.Source = ""
@@ -38,7 +39,7 @@ func (s *server) explorerPage(w http.ResponseWriter, r *http.Request) {
 		e, err = s.explore(r.Context(), link)
 	}
 	if err != nil {
-		problem(w, r, err)
+		fail(w, r, err)
 		return
 	}
 	render(w, r, http.StatusOK, view.ExplorerPage(e))
@@ -51,7 +52,7 @@ func (s *server) exploreEdit(w http.ResponseWriter, r *http.Request) {
 	var regions map[string]string
 	link, err := s.link(r)
 	if err == nil && r.ParseForm() != nil {
-		err = errors.New("the program is too long to be sent")
+		err = problem.Invalid("the program is too long to be sent")
 	}
 	if err == nil {
 		// An empty program is an edit too, so it keeps a line's end.

@@ -5,16 +5,17 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/room"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
-var errFollowing = errors.New("only your instructor moves the presentation; press “Try it yourself” for a copy of your own")
+var errFollowing = problem.Invalid("only your instructor moves the presentation; press “Try it yourself” for a copy of your own")
 
 func (s *server) roomPage(w http.ResponseWriter, r *http.Request) {
 	room, err := s.hall.Enter(r.PathValue("class"))
 	if err != nil {
-		problem(w, r, err)
+		fail(w, r, err)
 		return
 	}
 	defer room.Leave()
@@ -34,13 +35,13 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request) {
 	who := visitorOf(r)
 	room, err := s.hall.Enter(who.seat.Class)
 	if err != nil {
-		problem(w, r, err)
+		fail(w, r, err)
 		return
 	}
 	defer room.Leave()
 	votes, err := s.store.VotesOf(r.Context(), who.seat.Class, who.seat.Seat)
 	if err != nil {
-		problem(w, r, err)
+		fail(w, r, err)
 		return
 	}
 	s.answer(w, r, func(l *line) {
@@ -77,8 +78,8 @@ func (f *follower) show(scene *room.Scene) error {
 
 // checkSeat ends the page of a student who has been removed. A database that fails removes nobody.
 func (f *follower) checkSeat() error {
-	if _, err := f.server.seat(f.ctx, f.who, f.who.seat.Class); isForbidden(err) {
-		return errors.Join(err, f.write(view.Update{Error: err.Error()}))
+	if _, err := f.server.seat(f.ctx, f.who, f.who.seat.Class); errors.Is(err, errNotStudent) {
+		return errors.Join(err, f.write(view.Update{Error: problem.Of(err).Message}))
 	}
 	return nil
 }
@@ -93,7 +94,7 @@ func (f *follower) vote(req request) view.Update {
 		err = f.server.store.Vote(f.ctx, seat.Class, f.who.id(), req.Ballot, req.Choice)
 	}
 	if err != nil {
-		u.Error = err.Error()
+		u.Error = problem.Report(f.ctx, err).Message
 		return u
 	}
 	f.server.metrics.votes.Inc()

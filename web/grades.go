@@ -3,13 +3,14 @@ package web
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
 	"github.com/a-h/templ"
 
 	"github.com/acklab/acklab/web/internal/gradebook"
+	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
 )
@@ -48,7 +49,7 @@ func (s *server) bookGrid(w http.ResponseWriter, r *http.Request) {
 func (s *server) exportGrades(w http.ResponseWriter, r *http.Request) {
 	b, err := s.book(r)
 	if err != nil {
-		problem(w, r, err)
+		fail(w, r, err)
 		return
 	}
 	attach(w, b.Title+".csv", "text/csv; charset=utf-8")
@@ -59,7 +60,7 @@ func (s *server) exportGrades(w http.ResponseWriter, r *http.Request) {
 func (s *server) workPage(r *http.Request, school view.School) (_ templ.Component, err error) {
 	w := view.Work{Exercise: school.Course.Exercise(r.PathValue("exercise"))}
 	if w.Exercise == nil {
-		return nil, notFound(fmt.Sprintf("exercise called %q", r.PathValue("exercise")))
+		return nil, problem.NotFound("there is no exercise called %q", r.PathValue("exercise"))
 	}
 	if w.Member, err = s.store.Member(r.Context(), r.PathValue("class"), r.PathValue("seat")); err != nil {
 		return nil, err
@@ -72,14 +73,14 @@ func (s *server) workPage(r *http.Request, school view.School) (_ templ.Componen
 		i = slices.IndexFunc(w.Attempts, func(a store.Work) bool { return a.Digest == digest })
 	}
 	if i < 0 {
-		return nil, notFound("such attempt by this student")
+		return nil, problem.NotFound("there is no such attempt by this student")
 	}
 	w.Shown = w.Attempts[i]
 	if err := json.Unmarshal([]byte(w.Shown.Answer), &w.Answer); err != nil {
 		return nil, err
 	}
 	if verdict, err := w.Exercise.Grade(r.Context(), w.Answer); err != nil {
-		w.Err = fmt.Errorf("this answer cannot be graded now: %w", err)
+		w.Err = problem.Prefix("this answer cannot be graded now", player.Problem(err))
 	} else {
 		w.Verdict = &verdict
 	}

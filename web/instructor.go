@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
@@ -37,11 +38,11 @@ func instructorLink(ctx context.Context, kept *store.Store, replace bool) (strin
 func (s *server) becomeInstructor(w http.ResponseWriter, r *http.Request) {
 	secret := r.PathValue("secret")
 	err := s.checkSecret(r.Context(), secret)
-	if isForbidden(err) {
-		err = forbidden(`this is not the instructor's link: it may have been cut short, or replaced. "acklab instructor-link" prints a new one`)
+	if problem.Is(err, http.StatusForbidden) {
+		err = problem.Forbidden(`this is not the instructor's link: it may have been cut short, or replaced. "acklab instructor-link" prints a new one`)
 	}
 	if err != nil {
-		problem(w, r, err)
+		fail(w, r, err)
 		return
 	}
 	s.setCookie(w, instructorCookie, secret, instructorLife)

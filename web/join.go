@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
-const errWrongCode notFound = "class with that code; look at the screen again, or ask whether joining is closed"
+var errWrongCode = problem.NotFound("there is no class with that code; look at the screen again, or ask whether joining is closed")
 
 // classWithCode is the only way from a code to a class, since it slows those who guess.
 func (s *server) classWithCode(r *http.Request, code string) (*store.Class, error) {
@@ -32,7 +34,7 @@ func (s *server) joinPage(w http.ResponseWriter, r *http.Request) {
 		j.Class, j.Err = s.classWithCode(r, j.Code)
 	}
 	if j.Err != nil {
-		status = failed(r, j.Err)
+		status = reported(r, j.Err)
 	}
 	seats, _ := s.store.Seats(r.Context(), visitorOf(r).id()) // without them, the form is blank
 	for _, seat := range seats {
@@ -77,4 +79,16 @@ func (s *server) seats(ctx context.Context, v visitor) ([]view.Seat, error) {
 		}
 	}
 	return seats, err
+}
+
+// seat returns a visitor's in a class, or errNotStudent.
+func (s *server) seat(ctx context.Context, v visitor, class string) (store.Member, error) {
+	seats, err := s.store.Seats(ctx, v.id())
+	if i := slices.IndexFunc(seats, func(m store.Member) bool { return m.Class == class }); i >= 0 {
+		return seats[i], nil
+	}
+	if err == nil {
+		err = errNotStudent
+	}
+	return store.Member{}, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -85,7 +85,7 @@ func (l *line) read(pace func(context.Context) error) {
 		}
 		var req request
 		if err := json.Unmarshal(message, &req.Request); err != nil {
-			req.err = fmt.Errorf("the request cannot be read: %w", err)
+			req.err = problem.Invalid("the request cannot be read: %v", err)
 		}
 		if req.Op == "" {
 			req.Op = "unknown"

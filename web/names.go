@@ -2,12 +2,13 @@ package web
 
 import (
 	"crypto/rand"
-	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 const maxName = 80 // characters
@@ -24,11 +25,11 @@ func cleanName(what, typed string) (string, error) {
 	name = norm.NFC.String(strings.Join(strings.Fields(name), " "))
 	switch {
 	case !utf8.ValidString(typed) || strings.ContainsFunc(name, unicode.IsControl):
-		return "", fmt.Errorf("%s has a character that cannot be shown; type it afresh", what)
+		return "", problem.Invalid("%s has a character that cannot be shown; type it afresh", what)
 	case !strings.ContainsFunc(name, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) }):
-		return "", fmt.Errorf("%s is empty", what)
+		return "", problem.Invalid("%s is empty", what)
 	case utf8.RuneCountInString(name) > maxName:
-		return "", fmt.Errorf("%s has %d characters, and the most is %d", what, utf8.RuneCountInString(name), maxName)
+		return "", problem.Invalid("%s has %d characters, and the most is %d", what, utf8.RuneCountInString(name), maxName)
 	}
 	return name, nil
 }

@@ -3,9 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -16,6 +14,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // metrics are what /metrics tells. Like the log they name a route, and never an address, which may hold a secret.
@@ -49,23 +50,9 @@ func (s *server) newMetrics() metrics {
 	}
 }
 
-// failureKey finds, in a request's context, where to leave the server's own failure for the log.
-type failureKey struct{}
-
-// failed returns the status for an error. One that is not the visitor's doing goes in the log.
-func failed(r *http.Request, err error) (status int) {
-	status = statusOf(err)
-	if failure, ok := r.Context().Value(failureKey{}).(*error); ok && status >= http.StatusInternalServerError {
-		*failure = err
-	}
-	return status
-}
-
 // observe counts and logs each request.
 func (s *server) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var failure error
-		r = r.WithContext(context.WithValue(r.Context(), failureKey{}, &failure))
 		m := httpsnoop.CaptureMetrics(next, w, r)
 		route := cmp.Or(r.Pattern, "none")
 		if !isSocket(route) {
@@ -74,11 +61,7 @@ func (s *server) observe(next http.Handler) http.Handler {
 			m.Code = http.StatusSwitchingProtocols // which was written straight to the connection
 		}
 		s.metrics.requests.WithLabelValues(route, strconv.Itoa(m.Code)).Inc()
-		level, attrs := slog.LevelInfo, []any{"route", route, "status", m.Code, "ms", m.Duration.Milliseconds()}
-		if failure != nil {
-			level, attrs = slog.LevelWarn, append(attrs, "error", failure.Error())
-		}
-		s.Log.Log(r.Context(), level, "request", attrs...)
+		s.Log.Info("request", "route", route, "status", m.Code, "ms", m.Duration.Milliseconds())
 	})
 }
 
@@ -87,9 +70,8 @@ func (s *server) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
 	defer cancel()
 	w.Header().Set("Cache-Control", "no-store")
-	if err := errors.Join(s.store.Ping(ctx), s.Backend.Ping(ctx)); err != nil {
-		failed(r, err)
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+	if err := cmp.Or(s.store.Check(ctx), player.Problem(s.Backend.Ping(ctx))); err != nil {
+		http.Error(w, problem.Report(ctx, err).Message, http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")

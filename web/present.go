@@ -2,13 +2,13 @@ package web
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
 
 	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -25,7 +25,7 @@ func (s *server) resolve(address string) (player.Link, error) {
 			return e.link(names[1], names[2], u.Query())
 		}
 	}
-	return player.Link{}, errors.New("that is not a link to a run; the Share button of a scenario's stage copies one")
+	return player.Link{}, problem.Invalid("that is not a link to a run; the Share button of a scenario's stage copies one")
 }
 
 func (s *server) openLectern(r *http.Request) (*show, error) {
@@ -62,7 +62,7 @@ func (s *server) present(_ http.ResponseWriter, r *http.Request) (string, error)
 func (s *server) offer(ctx context.Context, who visitor, run player.State) error {
 	class := run.Class
 	if class == "" {
-		return errors.New("this run was not forked from a class's presentation")
+		return problem.Invalid("this run was not forked from a class's presentation")
 	}
 	run.Query.Del("class")
 	return s.store.Offer(ctx, class, who.id(), view.Address(run))

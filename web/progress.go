@@ -3,12 +3,12 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 
 	"github.com/a-h/templ"
 
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/progress"
 	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
@@ -30,7 +30,7 @@ func (s *server) progressPage(r *http.Request, school view.School) (templ.Compon
 func (s *server) export(w http.ResponseWriter, r *http.Request) {
 	kept, err := s.store.Progress(r.Context(), visitorOf(r).id())
 	if err != nil {
-		problem(w, r, err)
+		fail(w, r, err)
 		return
 	}
 	attach(w, "acklab-progress.json", "application/json")
@@ -41,7 +41,7 @@ func (s *server) importFile(w http.ResponseWriter, r *http.Request) {
 	var result view.Transfer
 	status := http.StatusOK
 	if result.Imported, result.Earned, result.Err = s.takeFile(w, r); result.Err != nil {
-		status = failed(r, result.Err)
+		status = reported(r, result.Err)
 	}
 	render(w, r, status, view.ProgressPage(s.school(r), s.recoveryLink(r), result))
 }
@@ -50,15 +50,15 @@ func (s *server) takeFile(w http.ResponseWriter, r *http.Request) (_ *progress.I
 	r.Body = http.MaxBytesReader(w, r.Body, progress.MaxFile)
 	var file io.ReadCloser
 	if file, _, err = r.FormFile("file"); errors.As(err, new(*http.MaxBytesError)) {
-		return nil, 0, fmt.Errorf("this file is larger than %d MiB, so it is not one that acklab exported", progress.MaxFile>>20)
+		return nil, 0, problem.Invalid("this file is larger than %d MiB, so it is not one that acklab exported", progress.MaxFile>>20)
 	} else if err != nil {
-		return nil, 0, errors.New("choose a file first")
+		return nil, 0, problem.Invalid("choose a file first")
 	}
 	defer file.Close()
 	// One at a time, so that files cannot take every child process from those who are working.
 	select {
-	case s.imports <- struct{}{}:
-		defer func() { <-s.imports }()
+	case s.marking.imports <- struct{}{}:
+		defer func() { <-s.marking.imports }()
 	case <-r.Context().Done():
 		return nil, 0, r.Context().Err()
 	}
@@ -91,7 +91,7 @@ func (s *server) linked(ctx context.Context, secret string) (*progress.Standing,
 	}
 	seats, err := s.store.Seats(ctx, store.VisitorOf(secret))
 	if err == nil && seats == nil {
-		err = notFound("progress at this link; it may have been cut short, or be from another server, or its progress was deleted")
+		err = problem.NotFound("there is no progress at this link; it may have been cut short, or be from another server, or its progress was deleted")
 	}
 	return standing, err
 }

@@ -7,6 +7,8 @@ import (
 	"net/http"
 
 	"github.com/a-h/templ"
+
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 func render(w http.ResponseWriter, r *http.Request, status int, page templ.Component) {
@@ -43,15 +45,15 @@ func form(handle func(http.ResponseWriter, *http.Request) (next string, err erro
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxRequest)
 		if r.ParseForm() != nil {
-			problem(w, r, errors.New("the form is too long, or cannot be read"))
+			fail(w, r, problem.Invalid("the form is too long, or cannot be read"))
 			return
 		}
 		var again refused
 		switch next, err := handle(w, r); {
 		case errors.As(err, &again):
-			render(w, r, failed(r, err), again.page)
+			render(w, r, reported(r, err), again.page)
 		case err != nil:
-			problem(w, r, err)
+			fail(w, r, err)
 		default:
 			http.Redirect(w, r, next, http.StatusSeeOther)
 		}

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -89,7 +90,9 @@ func (s *server) routes() []route {
 		{"POST " + assignment, instructor, form(s.saveAssignment)},
 		{"POST " + assignment + "/delete", instructor, form(s.deleteAssignment)},
 
-		{"GET /", anyone, func(w http.ResponseWriter, r *http.Request) { problem(w, r, notFound("page at "+r.URL.Path)) }},
+		{"GET /", anyone, func(w http.ResponseWriter, r *http.Request) {
+			fail(w, r, problem.NotFound("there is no page at %s", r.URL.Path))
+		}},
 	}
 }
 

@@ -3,16 +3,14 @@ package web
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/lab"
 	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -20,7 +18,7 @@ import (
 func (s *server) openSandbox(r *http.Request, sc *sim.Scenario) (*lab.Entry, error) {
 	sandbox, err := sim.Open(s.ctx, sc, s.Backend)
 	if err != nil {
-		return nil, err
+		return nil, player.Problem(err)
 	}
 	e := &lab.Entry{Sandbox: sandbox, Scenario: sc}
 	return e, s.addSandbox(r, e)
@@ -43,7 +41,7 @@ func (s *server) forkRun(r *http.Request) (*lab.Entry, error) {
 	}
 	sandbox, err := sim.OpenAt(s.ctx, link.Scenario, link.Options(s.Backend), link.Frame)
 	if err != nil {
-		return nil, err
+		return nil, player.Problem(err)
 	}
 	e := &lab.Entry{Sandbox: sandbox, Scenario: link.Scenario, Exercise: link.Exercise}
 	return e, s.addSandbox(r, e)
@@ -51,29 +49,11 @@ func (s *server) forkRun(r *http.Request) (*lab.Entry, error) {
 
 func pagePath(e *lab.Entry) string { return "/sandboxes/" + e.ID }
 
-// goLive sends a visitor to a new sandbox.
-func goLive(open func(*http.Request) (*lab.Entry, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		// Otherwise the images or frames of another site could fill the server with sandboxes.
-		dest := r.Header.Get("Sec-Fetch-Dest")
-		if inLesson := dest == "iframe" && r.Header.Get("Sec-Fetch-Site") == "same-origin"; dest != "" && dest != "document" && !inLesson {
-			http.Error(w, "Open this address as a page of its own.", http.StatusForbidden)
-			return
-		}
-		e, err := open(r)
-		if err != nil {
-			problem(w, r, err)
-			return
-		}
-		http.Redirect(w, r, pagePath(e), http.StatusSeeOther)
-	}
-}
-
 func (s *server) sandbox(r *http.Request) (*lab.Entry, error) {
 	if e := s.lab.Find(r.PathValue("id")); e != nil {
 		return e, nil
 	}
-	return nil, notFound(fmt.Sprintf("live sandbox at this address; one ends when acklab stops, after %d idle hours, or when it is idle and its place is needed", lab.MaxIdle/time.Hour))
+	return nil, problem.NotFound("there is no live sandbox at this address; one ends when acklab stops, after %d idle hours, or when it is idle and its place is needed", lab.MaxIdle/time.Hour)
 }
 
 func (s *server) saveScenario(w http.ResponseWriter, r *http.Request) {
@@ -81,9 +61,10 @@ func (s *server) saveScenario(w http.ResponseWriter, r *http.Request) {
 	e, err := s.sandbox(r)
 	if err == nil {
 		file, err = e.Sandbox.Save(r.Context())
+		err = player.Problem(err)
 	}
 	if err != nil {
-		problem(w, r, err)
+		fail(w, r, err)
 		return
 	}
 	attach(w, "playground.yaml", "application/yaml")
@@ -99,20 +80,11 @@ func (s *server) openLive(r *http.Request) (*show, error) {
 	if err != nil {
 		return nil, err
 	}
-	site, reach := s.edition.Load().site, &view.Live{Path: pagePath(e), RedisURL: s.redisURL(r, e)}
+	site, reach := s.edition.Load().site, s.reach(r, e)
 	return &show{
 		source: live, keep: s.keeper(visitorOf(r), live.State, e.Sandbox.Actions),
 		page: func() view.Page { return view.Page{State: live.State(), Site: site, Live: reach} },
 	}, nil
-}
-
-// redisURL is where the sender of a request can reach a sandbox.
-func (s *server) redisURL(r *http.Request, e *lab.Entry) string {
-	host, port, _ := net.SplitHostPort(s.respAddr.String())
-	if net.ParseIP(host).IsUnspecified() {
-		host = hostname(s.origin(r))
-	}
-	return (&url.URL{Scheme: "redis", User: url.UserPassword("default", e.Password), Host: net.JoinHostPort(host, port)}).String()
 }
 
 func (s *server) createSandbox(w http.ResponseWriter, r *http.Request) {
@@ -122,11 +94,7 @@ func (s *server) createSandbox(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Location", pagePath(e))
-	writeJSON(w, http.StatusCreated, map[string]string{
-		"id":        e.ID,
-		"page_url":  s.origin(r) + pagePath(e),
-		"redis_url": s.redisURL(r, e),
-	})
+	writeJSON(w, http.StatusCreated, s.reachJSON(r, e))
 }
 
 func (s *server) requestedSandbox(r *http.Request, body io.Reader) (*lab.Entry, error) {
@@ -136,7 +104,7 @@ func (s *server) requestedSandbox(r *http.Request, body io.Reader) (*lab.Entry, 
 	decoder := json.NewDecoder(body)
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&request); err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf(`send {} or {"scenario": NAME}: %w`, err)
+		return nil, problem.Invalid(`send {} or {"scenario": NAME}: %v`, err)
 	}
 	if request.Scenario == "" {
 		return s.blankSandbox(r)

@@ -72,7 +72,7 @@ type server struct {
 	hall     *room.Hall
 	lab      lab.Lab
 	metrics  metrics
-	imports  chan struct{} // holds a value while a file is being graded
+	marking  marking
 	respAddr net.Addr
 	sockets  sync.WaitGroup
 }
@@ -112,8 +112,9 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrData, err)
 	}
-	s := &server{Config: config, ctx: ctx, store: kept, gate: gate.New(config.MaxVisitors), imports: make(chan struct{}, 1), respAddr: resp.Addr()}
+	s := &server{Config: config, ctx: ctx, store: kept, gate: gate.New(config.MaxVisitors), respAddr: resp.Addr()}
 	s.hall, s.metrics = &room.Hall{Store: kept, Backend: config.Backend, Resolve: s.resolve}, s.newMetrics()
+	s.marking = newMarking(kept)
 	s.publish(config.Library)
 	if config.Ready != nil {
 		config.Ready(link)
@@ -136,24 +137,6 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 	s.sockets.Wait()
 	s.lab.Sweep(0)
 	return errors.Join(pagesErr, respErr)
-}
-
-// tend sweeps and reloads until the server is told to stop.
-func (s *server) tend() {
-	for sweeps, reloads := time.Tick(time.Minute), s.Reloads; s.ctx.Err() == nil; {
-		select {
-		case <-sweeps:
-			s.gate.Sweep()
-			s.lab.Sweep(lab.MaxIdle)
-		case next, open := <-reloads:
-			if !open {
-				reloads = nil
-			} else if len(next.Scenarios) > 0 {
-				s.publish(next)
-			}
-		case <-s.ctx.Done():
-		}
-	}
 }
 
 func (s *server) servePages(l net.Listener) error {

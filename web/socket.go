@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -74,9 +76,9 @@ func (v *visit) serve() {
 		}
 		if redraw && err == nil {
 			start := time.Now()
-			problem := v.refresh()
+			failure := v.refresh()
 			resting = time.After(max(minRest, restFactor*time.Since(start)))
-			err = v.send("", problem)
+			err = v.send("", failure)
 		}
 	}
 }
@@ -91,7 +93,7 @@ func (v *visit) refresh() (err error) {
 
 // watch tells the page when Redis goes away, and reports when it is back.
 func (v *visit) watch() (back bool, err error) {
-	outage := v.server.Backend.Ping(v.ctx)
+	outage := player.Problem(v.server.Backend.Ping(v.ctx))
 	if outage != nil && !v.away {
 		return false, v.send("", outage)
 	}
@@ -110,26 +112,26 @@ func (v *visit) handle(req request) error {
 	return v.send(req.Op, err)
 }
 
-// send brings the page up to date. problem is what went wrong on the way, or nil.
-func (v *visit) send(op string, problem error) error {
+// send brings the page up to date. failure is what went wrong on the way, or nil.
+func (v *visit) send(op string, failure error) error {
 	if v.ctx.Err() != nil {
 		return v.ctx.Err()
 	}
 	u := view.Update{Op: op}
-	if v.away = errors.Is(problem, sim.ErrUnavailable); v.away {
-		u.Outage = problem.Error()
-	} else if problem != nil {
-		u.Error = problem.Error()
+	if v.away = errors.Is(failure, sim.ErrUnavailable); v.away {
+		u.Outage = problem.Of(failure).Message // the server logs an outage once, and not for each page
+	} else if failure != nil {
+		u.Error = problem.Report(v.ctx, failure).Message
 	}
 	// One who is no longer the instructor is told that, and nothing more.
-	if errors.Is(problem, errNotInstructor) {
-		return errors.Join(problem, v.write(u))
+	if errors.Is(failure, errNotInstructor) {
+		return errors.Join(failure, v.write(u))
 	}
 	if v.show != nil {
 		page := v.show.page()
 		regions, err := view.Regions(v.ctx, page, v.shown)
 		if err != nil {
-			return err
+			return problem.Report(v.ctx, err)
 		}
 		u.Regions = view.Changes(v.shown, regions)
 		v.shown, u.Place = regions, new(page.Place())

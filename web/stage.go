@@ -68,7 +68,7 @@ func stage(open opener) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		show, err := open(r)
 		if err != nil {
-			problem(w, r, err)
+			fail(w, r, err)
 			return
 		}
 		defer show.Close()

@@ -3,13 +3,13 @@ package web
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"net/http"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/acklab/acklab/web/internal/gate"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
@@ -20,7 +20,7 @@ const (
 
 var secretForm = regexp.MustCompile(`^[a-z2-7]{26}$`)
 
-var errNoCookie = errors.New("this browser does not send acklab's cookie, so there is nowhere to keep its progress; allow cookies for this site, and reload")
+var errNoCookie = problem.Invalid("this browser does not send acklab's cookie, so there is nowhere to keep its progress; allow cookies for this site, and reload")
 
 // visitor is whoever sent a request. Their cookie's secret is all that identifies them.
 type visitor struct {
@@ -50,7 +50,7 @@ func (s *server) identify(w http.ResponseWriter, r *http.Request) visitor {
 	}
 	// Only a page of its own may set it: a browser withholds the cookie from what another
 	// site embeds or posts, and a new one would then take the place of the visitor's.
-	if dest := r.Header.Get("Sec-Fetch-Dest"); r.Method == http.MethodGet && (dest == "" || dest == "document") {
+	if forOwnPage(r) {
 		s.setCookie(w, cookieName, v.secret, cookieLife)
 	}
 	return v

@@ -4,13 +4,15 @@ package gate
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // A visitor's share.
@@ -25,9 +27,13 @@ const (
 
 // The gate's refusals.
 var (
-	ErrFull    = errors.New("this server is full. Those who are in can go on, and a place comes free a few minutes after someone leaves")
-	ErrTooMany = errors.New("too much at once from this browser")
+	ErrFull    = problem.New(http.StatusServiceUnavailable, "this server is full. Those who are in can go on, and a place comes free a few minutes after someone leaves")
+	ErrTooMany = problem.New(http.StatusTooManyRequests, "too much at once from this browser")
 )
+
+func tooMany(why string) error {
+	return &problem.Error{Status: http.StatusTooManyRequests, Message: ErrTooMany.Error() + ": " + why, Cause: ErrTooMany}
+}
 
 // Gate is safe for concurrent use.
 type Gate struct {
@@ -103,7 +109,7 @@ func (p *Pass) Socket() (done func(), err error) {
 	p.gate.mu.Lock()
 	defer p.gate.mu.Unlock()
 	if p.sockets >= maxSockets {
-		return nil, fmt.Errorf("%w: it has %d stages open; close some tabs", ErrTooMany, maxSockets)
+		return nil, tooMany(fmt.Sprintf("it has %d stages open; close some tabs", maxSockets))
 	}
 	p.sockets++
 	return func() {

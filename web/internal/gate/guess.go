@@ -22,7 +22,7 @@ const (
 // Guess calls try, unless the visitor has been wrong too often. Its error is wrong if it guessed wrong.
 func (p *Pass) Guess(ctx context.Context, wrong error, try func() error) error {
 	if p.guesses.Tokens() < 1 {
-		return fmt.Errorf("%w: that was %d wrong codes; wait %v, and try again", ErrTooMany, ownGuesses, guessEvery)
+		return tooMany(fmt.Sprintf("that was %d wrong codes; wait %v, and try again", ownGuesses, guessEvery))
 	}
 	if p.gate.guesses.Tokens() < 1 {
 		select {

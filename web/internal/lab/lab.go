@@ -4,15 +4,16 @@ package lab
 import (
 	"cmp"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // Limits on a server's live sandboxes.
@@ -28,7 +29,7 @@ const (
 )
 
 // ErrFull is wrapped by the error for one sandbox too many.
-var ErrFull = errors.New("no room for another live sandbox")
+var ErrFull = problem.New(http.StatusServiceUnavailable, "no room for another live sandbox")
 
 // Entry is a live sandbox, with what its page needs. Its ID and its Password are both secrets.
 type Entry struct {
@@ -56,7 +57,7 @@ func (l *Lab) Add(e *Entry) error {
 		idlest := slices.MaxFunc(rivals, func(a, e *Entry) int { return cmp.Compare(a.Sandbox.Idle(), e.Sandbox.Idle()) })
 		if idlest.Sandbox.Idle() < least {
 			e.Sandbox.Close()
-			return fmt.Errorf("%w: %s", ErrFull, refusal)
+			return &problem.Error{Status: http.StatusServiceUnavailable, Message: ErrFull.Error() + ": " + refusal, Cause: ErrFull}
 		}
 		l.remove(idlest)
 	}

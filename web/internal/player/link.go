@@ -5,13 +5,12 @@ import (
 	"compress/flate"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"net/url"
 	"strconv"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // Limits on what has to fit in an address.
@@ -42,7 +41,7 @@ func (l Link) Options(backend *sim.Backend) sim.Options {
 
 const sameName = "same-name"
 
-var errDamaged = errors.New("this link is damaged; it may have been cut short when it was copied")
+var errDamaged = problem.Invalid("this link is damaged; it may have been cut short when it was copied")
 
 // ParseQuery reads the part of a link that is not its path.
 func ParseQuery(query url.Values) (l Link, err error) {
@@ -51,7 +50,7 @@ func ParseQuery(query url.Values) (l Link, err error) {
 	l.Workers.SameName = query.Get("restart") == sameName
 	if at := query.Get("at"); at != "" {
 		if l.Frame, err = strconv.Atoi(at); err != nil || l.Frame < 0 {
-			return Link{}, fmt.Errorf("this link's frame, %q, is not a whole number", at)
+			return Link{}, problem.Invalid("this link's frame, %q, is not a whole number", at)
 		}
 	}
 	source, sourceOK := unpack(query.Get("edit"))
@@ -89,10 +88,10 @@ func (l Link) Query() url.Values {
 
 func checkSize(actions []sim.Action) error {
 	if len(actions) > maxActions {
-		return fmt.Errorf("a run holds at most %d actions; rewind, or start again", maxActions)
+		return problem.Invalid("a run holds at most %d actions; rewind, or start again", maxActions)
 	}
 	if len(marshal(actions)) > maxPacked {
-		return fmt.Errorf("a run's actions hold at most %d KiB of text; send less, rewind, or start again", maxPacked>>10)
+		return problem.Invalid("a run's actions hold at most %d KiB of text; send less, rewind, or start again", maxPacked>>10)
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ func (l *Live) Refresh() error {
 	if err == nil && l.view.Diagram {
 		l.history, err = l.sandbox.History()
 	}
-	return err
+	return Problem(err)
 }
 
 // Changed is closed once something has happened since the last Refresh.
@@ -55,7 +55,7 @@ func (l *Live) Do(req Request) (err error) {
 		return l.do(req)
 	}
 	if err != nil {
-		return err
+		return Problem(err)
 	}
 	return l.Refresh()
 }

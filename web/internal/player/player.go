@@ -3,13 +3,13 @@ package player
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strconv"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // Player has a live run that stands at the frame on show, so that the backend
@@ -41,10 +41,10 @@ func Open(ctx context.Context, backend *sim.Backend, at Link) (*Player, error) {
 	p := &Player{ctx: ctx, backend: backend, link: at, coach: coach{exercise: at.Exercise}, answers: map[string]int{}}
 	p.link.Frame = 0
 	if err := p.adopt(at.Actions); err != nil {
-		return nil, err
+		return nil, Problem(err)
 	}
 	if err := p.seek(at.Frame); err != nil {
-		return nil, err
+		return nil, Problem(err)
 	}
 	return p, nil
 }
@@ -149,7 +149,7 @@ func (p *Player) show() error {
 // Refresh replays the run to where it stands, on a new sandbox.
 func (p *Player) Refresh() error {
 	p.Close()
-	return p.seek(p.frame.Index)
+	return Problem(p.seek(p.frame.Index))
 }
 
 // look changes the view. Only a run that was started with the diagram has its history.
@@ -230,7 +230,7 @@ func (p *Player) undo() error {
 func (p *Player) answer(choice int) error {
 	q := p.frame.Question
 	if q == nil || choice < 0 || choice >= len(q.Choices) {
-		return fmt.Errorf("there is no choice %d here", choice+1)
+		return problem.Invalid("there is no choice %d here", choice+1)
 	}
 	if p.State().Held() {
 		p.answers[q.Text] = choice
@@ -239,7 +239,9 @@ func (p *Player) answer(choice int) error {
 }
 
 // Do carries out a request.
-func (p *Player) Do(req Request) error {
+func (p *Player) Do(req Request) error { return Problem(p.move(req)) }
+
+func (p *Player) move(req Request) error {
 	switch req.Op {
 	case "next":
 		return p.next()

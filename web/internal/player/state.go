@@ -1,12 +1,11 @@
 package player
 
 import (
-	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // Request is what a page asks for. static/js/socket.js sends it.
@@ -20,7 +19,7 @@ type Request struct {
 }
 
 // NoSuchOp is the error for a request that a page does not take.
-func NoSuchOp(op string) error { return fmt.Errorf("there is no operation called %q here", op) }
+func NoSuchOp(op string) error { return problem.Invalid("there is no operation called %q here", op) }
 
 // View is what a page shows that is drawn only on request.
 type View struct {
@@ -65,7 +64,7 @@ func (c *coach) do(req Request) error {
 	case req.Op != "hint" && req.Op != "grade":
 		return NoSuchOp(req.Op)
 	case c.exercise == nil:
-		return errors.New("this is not an exercise")
+		return problem.Invalid("this is not an exercise")
 	case req.Op == "hint":
 		c.hints = min(c.hints+1, len(c.exercise.Hints))
 	default:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
@@ -13,6 +12,8 @@ import (
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
@@ -87,17 +88,17 @@ func read(r io.Reader) (f file, err error) {
 	var syntax *json.SyntaxError
 	switch {
 	case f.Format == formatName && f.Version > formatVersion:
-		return f, fmt.Errorf("this file is from a newer acklab: its format is %d, and this one knows up to %d", f.Version, formatVersion)
+		return f, problem.Invalid("this file is from a newer acklab: its format is %d, and this one knows up to %d", f.Version, formatVersion)
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return f, errors.New("this file is cut short; export it again")
+		return f, problem.Invalid("this file is cut short; export it again")
 	case errors.As(err, &syntax) && syntax.Offset > 1:
-		return f, fmt.Errorf("this file is damaged, or is not a file that acklab exported: at byte %d, %w", syntax.Offset, err)
+		return f, problem.Invalid("this file is damaged, or is not a file that acklab exported: at byte %d, %v", syntax.Offset, err)
 	case err != nil && f.Format == formatName:
-		return f, fmt.Errorf("this file is damaged: %w", err)
+		return f, problem.Invalid("this file is damaged: %v", err)
 	case err != nil, f.Format != formatName, f.Version < 1:
-		return f, errors.New("this is not a file that acklab exported; it is usually called acklab-progress.json")
+		return f, problem.Invalid("this is not a file that acklab exported; it is usually called acklab-progress.json")
 	case len(f.Attempts) > maxAttempts:
-		return f, fmt.Errorf("this file has more than %d attempts", maxAttempts)
+		return f, problem.Invalid("this file has more than %d attempts", maxAttempts)
 	}
 	return f, nil
 }
@@ -127,7 +128,7 @@ func Import(ctx context.Context, course *lessons.Course, r io.Reader, now time.T
 		case ctx.Err() != nil:
 			return in, ctx.Err()
 		case errors.Is(err, sim.ErrBusy):
-			return in, err
+			return in, player.Problem(err)
 		case err != nil:
 			in.LeftOut++
 			continue

@@ -3,11 +3,11 @@ package room
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"maps"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -32,7 +32,7 @@ func (s *state) ballot(q *sim.Question, round int) string {
 // conduct moves the vote on a question.
 func (s *state) conduct(q *sim.Question, op string) error {
 	if q == nil {
-		return errors.New("there is no question here")
+		return problem.Invalid("there is no question here")
 	}
 	p := s.Polls[s.pollName(q)]
 	switch {

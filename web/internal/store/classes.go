@@ -6,12 +6,6 @@ import (
 	"time"
 )
 
-// The refusals that callers tell apart.
-const (
-	ErrGone      Refusal = "there is no such class, student or assignment; it may have been deleted"
-	ErrNameTaken Refusal = "someone in this class has that name. If it is you, on another device, open your recovery link from there in this browser; if not, add an initial"
-)
-
 // Class is a group of students.
 type Class struct {
 	ID, Name string

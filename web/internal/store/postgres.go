@@ -3,10 +3,12 @@ package store
 import (
 	"cmp"
 	"context"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"strings"
 	"sync"
 	"time"
@@ -34,7 +36,7 @@ func openPostgres(ctx context.Context, url string) (*Store, error) {
 		return nil, errors.New("the database's URL should look like postgres://USER:PASSWORD@HOST:5432/NAME, with %-escapes for any punctuation in the password")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
-	s := &Store{writer: stdlib.OpenDB(*config), reader: stdlib.OpenDB(*config), shared: true, replica: newID()}
+	s := &Store{writer: stdlib.OpenDB(*config), reader: stdlib.OpenDB(*config), shared: true, explain: postgresCause, replica: newID()}
 	s.writer.SetMaxOpenConns(postgresPool)
 	s.writer.SetMaxIdleConns(postgresPool)
 	s.reader.SetMaxOpenConns(postgresPool)
@@ -106,18 +108,30 @@ func (s *Store) listen(ctx context.Context, config *pgx.ConnConfig) {
 	}
 }
 
-// postgresCause is for visitors' eyes, so it leaves out the database's address and user.
-func postgresCause(err error) string {
-	var refusal *pgconn.PgError
-	switch {
-	case errors.As(err, new(*pgconn.ConnectError)), errors.As(err, new(net.Error)), errors.Is(err, io.ErrUnexpectedEOF):
-		return "it cannot be reached"
-	case !errors.As(err, &refusal):
-		return ""
-	case refusal.Code == "53100":
-		return "the server's disk is full"
-	case refusal.Code == "25006":
-		return "the server's database is read-only"
+// isBrokenConnection reports whether a connection that had been open was found closed.
+func isBrokenConnection(err error) bool {
+	if err == nil || errors.Is(err, context.DeadlineExceeded) || errors.As(err, new(*pgconn.ConnectError)) {
+		return false
 	}
-	return refusal.Message
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		const stoppedByOperator = "57P"
+		return strings.HasPrefix(refusal.Code, stoppedByOperator)
+	}
+	return errors.As(err, new(net.Error)) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed)
+}
+
+// postgresCause is for visitors' eyes, so it leaves out the database's address and user.
+func postgresCause(err error) cause {
+	if isBrokenConnection(err) || errors.As(err, new(*pgconn.ConnectError)) {
+		return cause{http.StatusServiceUnavailable, "it cannot be reached"}
+	}
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !ok:
+	case refusal.Code == "53100":
+		return diskFull
+	case refusal.Code == "25006":
+		return cause{http.StatusInsufficientStorage, "the server's database is read-only"}
+	}
+	return cause{}
 }

@@ -1,13 +1,18 @@
 package store
 
-import "context"
+import (
+	"context"
+	"net/http"
+
+	"github.com/acklab/acklab/web/internal/problem"
+)
 
 // The refusals of a room.
-const (
-	ErrStale     Refusal = "the presentation has just been moved from another window; try again"
-	ErrNotMember Refusal = "you are not a student of this class"
-	ErrClosed    Refusal = "this vote is closed"
-	ErrVoted     Refusal = "you have voted already"
+var (
+	ErrStale     = problem.New(http.StatusConflict, "the presentation has just been moved from another window; try again")
+	ErrNotMember = problem.Forbidden("you are not a student of this class")
+	ErrClosed    = problem.Invalid("this vote is closed")
+	ErrVoted     = problem.Invalid("you have voted already")
 )
 
 // Room is what a class is being shown.
@@ -48,7 +53,7 @@ func (s *Store) Vote(ctx context.Context, class string, v Visitor, ballot string
 		case open.Ballot != ballot || open.Choices == 0:
 			return ErrClosed
 		case choice < 0 || choice >= open.Choices:
-			return Refusal("this vote has no such choice")
+			return problem.Invalid("this vote has no such choice")
 		}
 		return tx.change(ErrVoted, "INSERT INTO votes (class, ballot, seat, choice) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", class, ballot, seat, choice)
 	})

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ const fileName = "acklab.db"
 const sqliteReaders = 4
 
 func openSQLite(ctx context.Context, dir string) (s *Store, err error) {
-	s, name, file := &Store{}, ":memory:", ""
+	s, name, file := &Store{explain: sqliteCause}, ":memory:", ""
 	if dir != "" {
 		if file, err = filepath.Abs(filepath.Join(dir, fileName)); err == nil {
 			err = errors.Join(os.MkdirAll(dir, 0o700), vet(ctx, file))
@@ -77,25 +78,25 @@ func vet(ctx context.Context, file string) error {
 	return refuseNewer(ctx, db, fileName)
 }
 
-func sqliteCause(err error) string {
+func sqliteCause(err error) cause {
 	var refusal *sqlite.Error
 	if !errors.As(err, &refusal) {
-		return ""
+		return cause{}
 	}
 	const primary = 0xff
 	switch refusal.Code() & primary {
 	case sqlite3.SQLITE_FULL:
-		return "the server's disk is full"
+		return diskFull
 	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM:
-		return "the server's disk or its database is read-only"
+		return cause{http.StatusInsufficientStorage, "the server's disk or its database is read-only"}
 	case sqlite3.SQLITE_CANTOPEN:
-		return "the database cannot be opened; its folder may be read-only"
+		return cause{http.StatusInsufficientStorage, "the database cannot be opened; its folder may be read-only"}
 	case sqlite3.SQLITE_IOERR:
-		return "the server's disk cannot be written; it may be full or read-only"
+		return cause{http.StatusInsufficientStorage, "the server's disk cannot be written; it may be full or read-only"}
 	case sqlite3.SQLITE_BUSY:
-		return "another program has locked the database"
+		return cause{http.StatusServiceUnavailable, "it is busy, since another program has locked it"}
 	case sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT:
-		return fileName + " is damaged, or is not a database"
+		return cause{http.StatusInternalServerError, fileName + " is damaged, or is not a database"}
 	}
-	return ""
+	return cause{}
 }

@@ -2,6 +2,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -12,7 +13,6 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
-	"time"
 
 	"github.com/pressly/goose/v3"
 )
@@ -23,18 +23,11 @@ const versionTable = "acklab_migrations"
 //go:embed migrations/*.sql
 var embedded embed.FS
 
-// ErrStorage is wrapped by each failure of an open store.
-var ErrStorage = errors.New("the database failed")
-
-// Refusal is an error that is no failure: what was asked for is not allowed.
-type Refusal string
-
-func (r Refusal) Error() string { return string(r) }
-
 // Store is safe for concurrent use. Its SQL is what both databases have in common.
 type Store struct {
 	writer, reader *sql.DB
-	shared         bool   // it is PostgreSQL, which other replicas may be using too
+	shared         bool // it is PostgreSQL, which other replicas may be using too
+	explain        func(error) cause
 	replica        string // marks this store's own notifications
 	watchers       watchers
 	stop           func()
@@ -47,7 +40,7 @@ func Open(ctx context.Context, url, dir string) (*Store, error) {
 	}
 	s, err := openSQLite(ctx, dir)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %s", dir, cause(err))
+		return nil, fmt.Errorf("%s: %s", dir, cmp.Or(sqliteCause(err).words, err.Error()))
 	}
 	return s, nil
 }
@@ -60,8 +53,8 @@ func (s *Store) Close() error {
 	return errors.Join(s.reader.Close(), s.writer.Close())
 }
 
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
+// Check reports whether the database answers.
+func (s *Store) Check(ctx context.Context) error {
 	return s.read(ctx, func(tx *transaction) error { return tx.scan("SELECT count(*) FROM instructor", nil, new(int)) })
 }
 
@@ -83,56 +76,6 @@ func refuseNewer(ctx context.Context, db *sql.DB, name string) error {
 		return fmt.Errorf("%s is from a newer acklab (its format is %d, and this one knows up to %d), and was not changed; upgrade acklab", name, version, len(known))
 	}
 	return err
-}
-
-// patience bounds a transaction, so that a database which has gone silent is reported.
-const patience = 30 * time.Second
-
-func (s *Store) read(ctx context.Context, do func(*transaction) error) error {
-	return within(ctx, s.reader, &sql.TxOptions{ReadOnly: true}, do)
-}
-
-// write runs a transaction. Those with the same lock run one at a time, on all replicas.
-func (s *Store) write(ctx context.Context, lock string, do func(*transaction) error) error {
-	return within(ctx, s.writer, nil, func(tx *transaction) error {
-		if s.shared {
-			if err := tx.exec("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", lock); err != nil {
-				return err
-			}
-		}
-		return do(tx)
-	})
-}
-
-// within runs a transaction. A visitor who leaves in the middle of one does not undo it.
-func within(ctx context.Context, db *sql.DB, options *sql.TxOptions, do func(*transaction) error) error {
-	deadline := time.Now().Add(patience)
-	if own, ok := ctx.Deadline(); ok && own.Before(deadline) {
-		deadline = own
-	}
-	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
-	defer cancel()
-	tx, err := db.BeginTx(ctx, options)
-	if err == nil {
-		if err = do(&transaction{ctx, tx}); err == nil {
-			err = tx.Commit()
-		}
-		_ = tx.Rollback() // it has ended already, unless do failed
-	}
-	if err == nil || errors.As(err, new(Refusal)) {
-		return err
-	}
-	return fmt.Errorf("%w: %s", ErrStorage, cause(err))
-}
-
-// cause says in plain words why a database failed.
-func cause(err error) string {
-	for _, explain := range []func(error) string{sqliteCause, postgresCause} {
-		if words := explain(err); words != "" {
-			return words
-		}
-	}
-	return err.Error()
 }
 
 func digest(text string) string {

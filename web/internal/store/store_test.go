@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"database/sql"
 	"errors"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 func at(seconds int64) time.Time { return time.Unix(1_800_000_000+seconds, 0).UTC() }
@@ -123,7 +126,7 @@ func TestAWriteThatFailsSaysWhyAndKeepsNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		more := Progress{Attempts: []Attempt{{"third", "{}", 10, at(5), at(5), at(5)}}, Programs: []Program{{"third", strings.Repeat("#", 1<<20), at(5)}}}
-		if earned, err := s.Add(t.Context(), someone, more); earned != 0 || !errors.Is(err, ErrStorage) || !strings.Contains(err.Error(), want) {
+		if earned, err := s.Add(t.Context(), someone, more); earned != 0 || !problem.Is(err, http.StatusInsufficientStorage) || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %d XP and %v", want, earned, err)
 		}
 		mustHold(t, s, someone, sample)

@@ -8,6 +8,50 @@ import (
 	"time"
 )
 
+// patience bounds a transaction, so that a database which has gone silent is reported.
+const patience = 30 * time.Second
+
+func (s *Store) read(ctx context.Context, do func(*transaction) error) error {
+	return s.within(ctx, s.reader, &sql.TxOptions{ReadOnly: true}, do)
+}
+
+// write runs a transaction. Those with the same lock run one at a time, on all replicas.
+func (s *Store) write(ctx context.Context, lock string, do func(*transaction) error) error {
+	return s.within(ctx, s.writer, nil, func(tx *transaction) error {
+		if s.shared {
+			if err := tx.exec("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", lock); err != nil {
+				return err
+			}
+		}
+		return do(tx)
+	})
+}
+
+// within runs a transaction. A visitor who leaves in the middle of one does not undo it.
+func (s *Store) within(ctx context.Context, db *sql.DB, options *sql.TxOptions, do func(*transaction) error) error {
+	deadline := time.Now().Add(patience)
+	if own, ok := ctx.Deadline(); ok && own.Before(deadline) {
+		deadline = own
+	}
+	ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+	defer cancel()
+	tx, err := db.BeginTx(ctx, options)
+	// When PostgreSQL has restarted, each connection in the pool is found broken at its next use.
+	for tries := 0; s.shared && isBrokenConnection(err) && tries < postgresPool; tries++ {
+		tx, err = db.BeginTx(ctx, options)
+	}
+	if err == nil {
+		if err = do(&transaction{ctx, tx}); err == nil {
+			err = tx.Commit()
+		}
+		_ = tx.Rollback() // it has ended already, unless do failed
+	}
+	if err != nil && ctx.Err() != nil {
+		err = errors.Join(ctx.Err(), err)
+	}
+	return s.failure(err)
+}
+
 // transaction has the few shapes of query that the store needs.
 type transaction struct {
 	ctx context.Context

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // key identifies an element from one frame to the next, whatever its parts hold.
@@ -137,3 +138,6 @@ func arguments(command string) string {
 
 // predicate tells an event without its actor.
 func predicate(e sim.Event) string { return strings.TrimPrefix(e.Text, e.Actor+" ") }
+
+// told is what a visitor may be told of an error, as a sentence without its full stop.
+func told(err error) string { return sentence(problem.Of(err).Message) }

@@ -1,0 +1,23 @@
+package player
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/problem"
+)
+
+// Problem sorts an error of the engine, or of grading, by who is to blame. A run is a function of its
+// input, so any error but those that sim names is a sentence about that input. It returns nil for nil.
+func Problem(err error) error {
+	_, sorted := errors.AsType[*problem.Error](err)
+	switch {
+	case err == nil, sorted, errors.Is(err, sim.ErrInternal), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return err
+	case errors.Is(err, sim.ErrUnavailable), errors.Is(err, sim.ErrBusy):
+		return &problem.Error{Status: http.StatusServiceUnavailable, Message: err.Error(), Cause: err}
+	}
+	return &problem.Error{Status: http.StatusBadRequest, Message: err.Error(), Cause: err}
+}
