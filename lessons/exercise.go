@@ -23,6 +23,7 @@ type Exercise struct {
 	XP          int
 	Myth        string // a false claim that it puts to the test, or ""
 	Form        Form
+	Version     Version
 
 	// These give the answer away.
 	Hints           []string
@@ -118,7 +119,7 @@ func (r *reader) exercise(f fence) Block {
 	if e.grade = kinds[e.Kind].read(r, v, e); e.Task == "" {
 		v.need("task")
 	}
-	e.Title = cmp.Or(e.Title, e.ID)
+	e.Title, e.Version = cmp.Or(e.Title, e.ID), r.version(e, f.lines)
 	r.lesson.Exercises = append(r.lesson.Exercises, e)
 	return e
 }

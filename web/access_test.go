@@ -23,7 +23,7 @@ var (
 		"GET /course", "GET /lessons/{lesson}", "GET /glossary", "GET /search", "GET /api/edition", "GET /flashcards", "POST /flashcards",
 		"GET /exercises/{exercise}", "GET /exercises/{exercise}/hints/{count}", "POST /exercises/{exercise}/attempts", "PUT /exercises/{exercise}/program",
 		"GET /progress", "GET /progress/export", "POST /progress/import", "GET /recover/{secret}", "POST /recover/{secret}",
-		"GET /join", "GET /join/{code}", "POST /join", "POST /progress/delete",
+		"GET /join", "GET /join/{code}", "POST /join", "POST /progress/leave", "POST /progress/delete",
 	}
 	forStudents = []string{"GET /classes/{class}/room", "GET /classes/{class}/room/socket", "POST /classes/{class}/leave"}
 	// Those that delete come last, so that the instructor can use them all in this order.
@@ -34,7 +34,7 @@ var (
 		"GET /classes/{class}/assignments/{assignment}", "GET /classes/{class}/assignments/{assignment}/grid",
 		"GET /classes/{class}/assignments/{assignment}/grades.csv", "GET /classes/{class}/assignments/{assignment}/edit",
 		"GET /classes/{class}/students/{seat}/exercises/{exercise}", "POST /classes/{class}/assignments/{assignment}",
-		"POST /classes/{class}/students/{seat}/remove", "POST /classes/{class}/assignments/{assignment}/delete",
+		"POST /classes/{class}/students/{seat}/link", "POST /classes/{class}/students/{seat}/remove", "POST /classes/{class}/assignments/{assignment}/delete",
 		"POST /classes/{class}/delete", "POST /instructor/leave",
 	}
 )
@@ -81,7 +81,7 @@ func TestEveryRouteAdmitsOnlyThoseItIsFor(t *testing.T) {
 		}
 	}
 
-	classmate, outsider, stranger, forger := c.join("Classmate"), c.another().join("Outsider"), newVisitor(t, c.base), newVisitor(t, c.base)
+	classmate, outsider, stranger, forger := c.join("Classmate"), c.another("Queues").join("Outsider"), newVisitor(t, c.base), newVisitor(t, c.base)
 	forger.setCookie("acklab-instructor", strings.Repeat("a", 26))
 	before := state()
 	for who, v := range map[string]*visitor{"a classmate": classmate, "a student of another class": outsider, "a stranger": stranger, "a forger": forger} {

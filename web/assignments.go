@@ -3,10 +3,13 @@ package web
 import (
 	"context"
 	"net/http"
+	"net/url"
+	"slices"
 	"time"
 
 	"github.com/a-h/templ"
 
+	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/web/internal/gradebook"
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
@@ -53,7 +56,8 @@ func (s *server) saveAssignment(_ http.ResponseWriter, r *http.Request) (string,
 
 // fillAssignment takes all that it can from a form, even if it returns an error.
 func (s *server) fillAssignment(a *store.Assignment, r *http.Request) error {
-	a.Title, a.Lessons = r.PostFormValue("title"), r.PostForm["lesson"]
+	course, before := s.edition.Load().course, a.Lessons
+	a.Title, a.Lessons = r.PostFormValue("title"), chosenLessons(course, before, r.PostForm)
 	// The page's script adds due_at, which has the instructor's time zone.
 	due, err := time.Parse(time.RFC3339, r.PostFormValue("due_at"))
 	if err != nil {
@@ -68,14 +72,27 @@ func (s *server) fillAssignment(a *store.Assignment, r *http.Request) error {
 		return err
 	}
 	for _, name := range a.Lessons {
-		if s.edition.Load().course.Lesson(name) == nil {
+		if course.Lesson(name) == nil && !slices.Contains(before, name) {
 			return problem.Invalid("the course has no lesson called %q", name)
 		}
 	}
-	if a.Title = title; a.Lessons == nil {
+	if a.Title = title; len(a.Lessons) == 0 {
 		return problem.Invalid("choose at least one lesson")
 	}
 	return nil
+}
+
+// chosenLessons returns the lessons that a form ticks. A lesson that did not load, perhaps for a typo, has no
+// box to tick. If the assignment had it, it stays unless the form drops it by name, even if it has loaded since.
+func chosenLessons(course *lessons.Course, before []string, form url.Values) []string {
+	chosen := slices.Clone(form["lesson"])
+	for _, name := range before {
+		hadNoBox := course.Lesson(name) == nil || slices.Contains(form["missing"], name)
+		if hadNoBox && !slices.Contains(form["drop"], name) && !slices.Contains(chosen, name) {
+			chosen = append(chosen, name)
+		}
+	}
+	return chosen
 }
 
 func (s *server) deleteAssignment(_ http.ResponseWriter, r *http.Request) (string, error) {

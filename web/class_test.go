@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"html"
@@ -27,7 +28,10 @@ type class struct {
 
 func serveSchool(t *testing.T, config web.Config) *class {
 	links := make(chan string, 1)
-	config.Library.Course, config.Data, config.Ready = kindsCourse(), t.TempDir(), func(link string) { links <- link }
+	config.Library.Course, config.Ready = cmp.Or(config.Library.Course, kindsCourse()), func(link string) { links <- link }
+	if config.Database == "" {
+		config.Data = cmp.Or(config.Data, t.TempDir())
+	}
 	c := &class{t: t, config: config, base: serve(t, config)}
 	c.link = <-links
 	return c
@@ -37,12 +41,12 @@ func newClass(t *testing.T, config web.Config) *class {
 	c := serveSchool(t, config)
 	c.instructor = newVisitor(t, c.base)
 	c.instructor.get(c.link)
-	return c.another()
+	return c.another("Streams <b>101</b>")
 }
 
 // another makes a new class on the same server.
-func (c class) another() *class {
-	page := c.instructor.post("/classes", "name", "Streams <b>101</b>")
+func (c class) another(name string) *class {
+	page := c.instructor.post("/classes", "name", name)
 	c.path, c.code = page.path, find(c.t, `class="code">([^<]+)`, page.body)
 	return &c
 }

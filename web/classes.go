@@ -1,7 +1,7 @@
 package web
 
 import (
-	"errors"
+	"cmp"
 	"net/http"
 
 	"github.com/a-h/templ"
@@ -33,10 +33,10 @@ func (s *server) classPage(r *http.Request, school view.School) (templ.Component
 	if err != nil {
 		return nil, err
 	}
-	members, err := s.store.Members(r.Context(), class.ID)
+	members, err := s.store.Roster(r.Context(), class.ID)
 	books, booksErr := s.books(r.Context(), class.ID)
 	page := view.Class{Invitation: view.Invitation{Class: class, Origin: s.origin(r)}, Members: gradebook.ByName(members), Books: books}
-	return view.ClassPage(school, page), errors.Join(err, booksErr)
+	return view.ClassPage(school, page), cmp.Or(err, booksErr)
 }
 
 func (s *server) setCode(_ http.ResponseWriter, r *http.Request) (string, error) {

@@ -19,7 +19,7 @@ import (
 // school returns the course as a request's visitor sees it. If their progress cannot be read, the page says so.
 func (s *server) school(r *http.Request) view.School {
 	e := s.edition.Load()
-	kept, err := s.store.Progress(r.Context(), visitorOf(r).id())
+	kept, err := s.store.Summary(r.Context(), visitorOf(r).id())
 	school := view.School{Standing: progress.Of(e.course, kept), Mistakes: e.mistakes, Now: time.Now(), Teaches: visitorOf(r).teaches}
 	if err != nil {
 		school.Warning = problem.Report(r.Context(), err).Message
@@ -47,12 +47,8 @@ func (s *server) coursePage(page func(*http.Request, view.School) (templ.Compone
 	}
 }
 
-func (s *server) courseMap(r *http.Request, school view.School) (templ.Component, error) {
-	seats, err := s.seats(r.Context(), visitorOf(r))
-	if err != nil {
-		school.Warning = problem.Report(r.Context(), err).Message
-	}
-	return view.CourseMap(school, seats), nil
+func courseMap(_ *http.Request, school view.School) (templ.Component, error) {
+	return view.CourseMap(school), nil
 }
 
 func (s *server) index(_ *http.Request, school view.School) (templ.Component, error) {
@@ -70,9 +66,16 @@ func findLesson(school view.School, name string) (*lessons.Lesson, error) {
 	return nil, problem.NotFound("there is no lesson called %q", name)
 }
 
-func lessonPage(r *http.Request, school view.School) (templ.Component, error) {
+func (s *server) lessonPage(r *http.Request, school view.School) (templ.Component, error) {
 	l, err := findLesson(school, r.PathValue("lesson"))
-	return view.LessonPage(school, l), err
+	if err != nil {
+		return nil, err
+	}
+	latest, err := s.store.Latest(r.Context(), visitorOf(r).id(), progress.IDs(l.Exercises))
+	if school.Forms = progress.Forms(latest); err != nil {
+		school.Warning = problem.Report(r.Context(), err).Message
+	}
+	return view.LessonPage(school, l), nil
 }
 
 func (s *server) search(r *http.Request, school view.School) (templ.Component, error) {

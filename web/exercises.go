@@ -81,18 +81,12 @@ func (s *server) attempt(r *http.Request, card *view.Card) error {
 
 // grade judges an answer and keeps it. With a verdict, the error says why it was not kept.
 func (s *server) grade(ctx context.Context, v visitor, e *lessons.Exercise, answer lessons.Answer) (_ *lessons.Verdict, earned int, err error) {
-	verdict, err := e.Grade(ctx, answer)
-	if err == nil {
-		err = ctx.Err()
-	}
+	verdict, err := progress.Grade(ctx, e, answer)
 	if err != nil {
-		return nil, 0, player.Problem(err)
+		return nil, 0, err
 	}
-	earned, err = s.add(ctx, v, store.Progress{Attempts: []store.Attempt{progress.NewAttempt(e, answer, verdict, time.Now())}})
-	if err != nil {
-		err = problem.Prefix("this result was not saved", err)
-	}
-	return &verdict, earned, err
+	earned, err = s.add(ctx, v, store.Progress{Attempts: []store.Attempt{progress.NewAttempt(e, answer, verdict.Passed, time.Now())}})
+	return &verdict, earned, problem.Prefix("this result was not saved", err)
 }
 
 func (s *server) saveProgram(r *http.Request, card *view.Card) error {

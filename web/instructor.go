@@ -27,7 +27,7 @@ func NewInstructorLink(ctx context.Context, config Config) (path string, err err
 
 // instructorLink returns "" if there is one already, and replace is not set.
 func instructorLink(ctx context.Context, kept *store.Store, replace bool) (string, error) {
-	secret := newSecret()
+	secret := store.NewSecret()
 	if set, err := kept.SetInstructor(ctx, secret, replace); !set {
 		return "", err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
@@ -36,32 +35,43 @@ func (s *server) joinPage(w http.ResponseWriter, r *http.Request) {
 	if j.Err != nil {
 		status = reported(r, j.Err)
 	}
-	seats, _ := s.store.Seats(r.Context(), visitorOf(r).id()) // without them, the form is blank
-	for _, seat := range seats {
-		if j.Name = seat.Name; j.Class != nil && seat.Class == j.Class.ID {
-			http.Redirect(w, r, view.ClassPath(seat.Class, "room"), http.StatusSeeOther)
-			return
+	school := s.school(r)
+	if len(school.Seats) > 0 {
+		j.Name = school.Seats[0].Name
+	}
+	if j.Class != nil {
+		if seat, seated := store.SeatIn(school.Seats, j.Class.ID); seated {
+			j.Seat, j.Name = &seat, ""
 		}
 	}
-	render(w, r, status, view.JoinPage(s.school(r), j))
+	render(w, r, status, view.JoinPage(school, j))
 }
 
-func (s *server) join(_ http.ResponseWriter, r *http.Request) (string, error) {
-	j := view.Joining{Code: r.PostFormValue("code"), Name: r.PostFormValue("name"), Err: errNoCookie}
-	if visitorOf(r).known {
-		j.Class, j.Err = s.classWithCode(r, j.Code)
-	}
-	var name string
-	if j.Err == nil {
-		name, j.Err = cleanName("your name", j.Name)
-	}
-	if j.Err == nil {
-		j.Err = s.store.Join(r.Context(), j.Class.ID, visitorOf(r).id(), name)
-	}
-	if j.Err != nil {
+func (s *server) join(w http.ResponseWriter, r *http.Request) (string, error) {
+	j := view.Joining{Code: r.PostFormValue("code"), Name: r.PostFormValue("name"), Said: said(r)}
+	if j.Err = s.takeSeat(w, r, &j); j.Err != nil {
 		return "", refused{j.Err, view.JoinPage(s.school(r), j)}
 	}
 	return view.ClassPath(j.Class.ID, "room"), nil
+}
+
+// takeSeat gives the form its class once the code is known to be right.
+func (s *server) takeSeat(w http.ResponseWriter, r *http.Request, j *view.Joining) (err error) {
+	if !visitorOf(r).known {
+		return errNoCookie
+	}
+	if j.Class, err = s.classWithCode(r, j.Code); err != nil {
+		return err
+	}
+	name, err := cleanName("your name", j.Name)
+	if err != nil {
+		return err
+	}
+	browser, err := s.ownBrowser(w, r)
+	if err != nil {
+		return err
+	}
+	return s.store.Join(r.Context(), j.Class.ID, browser, name, j.Said)
 }
 
 func (s *server) leave(_ http.ResponseWriter, r *http.Request) (string, error) {
@@ -69,23 +79,11 @@ func (s *server) leave(_ http.ResponseWriter, r *http.Request) (string, error) {
 	return "/course", s.store.RemoveMember(r.Context(), seat.Class, seat.Seat)
 }
 
-// seats lists a visitor's classes, with their assignments.
-func (s *server) seats(ctx context.Context, v visitor) ([]view.Seat, error) {
-	members, err := s.store.Seats(ctx, v.id())
-	seats := make([]view.Seat, len(members))
-	for i, m := range members {
-		if seats[i].Member = m; err == nil {
-			seats[i].Books, err = s.books(ctx, m.Class)
-		}
-	}
-	return seats, err
-}
-
 // seat returns a visitor's in a class, or errNotStudent.
 func (s *server) seat(ctx context.Context, v visitor, class string) (store.Member, error) {
 	seats, err := s.store.Seats(ctx, v.id())
-	if i := slices.IndexFunc(seats, func(m store.Member) bool { return m.Class == class }); i >= 0 {
-		return seats[i], nil
+	if seat, seated := store.SeatIn(seats, class); seated {
+		return seat, nil
 	}
 	if err == nil {
 		err = errNotStudent

@@ -1,30 +1,32 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"io"
+	"mime/multipart"
 	"net/http"
+	"time"
 
 	"github.com/a-h/templ"
 
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/progress"
-	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
-// recoveryLink is "" for a visitor who has nothing to recover.
-func (s *server) recoveryLink(r *http.Request) string {
-	secret := visitorOf(r).secret
-	if _, err := s.linked(r.Context(), secret); err != nil {
-		return ""
-	}
-	return s.origin(r) + "/recover/" + secret
+func (s *server) progressPage(r *http.Request, school view.School) (templ.Component, error) {
+	return s.keeping(r, school, view.Keeping{Done: r.URL.Query().Get("done")}), nil
 }
 
-func (s *server) progressPage(r *http.Request, school view.School) (templ.Component, error) {
-	return view.ProgressPage(school, s.recoveryLink(r), view.Transfer{}), nil
+// keeping completes the page on which progress is kept. It is shown even if the database fails.
+func (s *server) keeping(r *http.Request, school view.School, page view.Keeping) templ.Component {
+	switch secret, err := s.store.Link(r.Context(), visitorOf(r).id()); {
+	case err != nil:
+		school.Warning = problem.Report(r.Context(), problem.Prefix("your recovery link cannot be shown", err)).Message
+	case secret != "":
+		page.RecoveryLink = s.recoveryLink(r, secret)
+	}
+	return view.ProgressPage(school, page)
 }
 
 func (s *server) export(w http.ResponseWriter, r *http.Request) {
@@ -38,78 +40,78 @@ func (s *server) export(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) importFile(w http.ResponseWriter, r *http.Request) {
-	var result view.Transfer
-	status := http.StatusOK
-	if result.Imported, result.Earned, result.Err = s.takeFile(w, r); result.Err != nil {
-		status = reported(r, result.Err)
-	}
-	render(w, r, status, view.ProgressPage(s.school(r), s.recoveryLink(r), result))
-}
-
-func (s *server) takeFile(w http.ResponseWriter, r *http.Request) (_ *progress.Imported, earned int, err error) {
+	var page view.Keeping
 	r.Body = http.MaxBytesReader(w, r.Body, progress.MaxFile)
-	var file io.ReadCloser
-	if file, _, err = r.FormFile("file"); errors.As(err, new(*http.MaxBytesError)) {
-		return nil, 0, problem.Invalid("this file is larger than %d MiB, so it is not one that acklab exported", progress.MaxFile>>20)
-	} else if err != nil {
-		return nil, 0, problem.Invalid("choose a file first")
-	}
-	defer file.Close()
-	// One at a time, so that files cannot take every child process from those who are working.
-	select {
-	case s.marking.imports <- struct{}{}:
-		defer func() { <-s.marking.imports }()
-	case <-r.Context().Done():
-		return nil, 0, r.Context().Err()
-	}
-	school := s.school(r)
-	imported, err := progress.Import(r.Context(), school.Course, file, school.Now)
-	if err == nil {
-		earned, err = s.add(r.Context(), visitorOf(r), imported.Progress)
-	}
-	return &imported, earned, err
+	page.Imported, page.Earned, page.Err = s.takeFile(r)
+	render(w, r, reported(r, page.Err), s.keeping(r, s.school(r), page))
 }
 
-func (s *server) deleteProgress(w http.ResponseWriter, r *http.Request) (string, error) {
+// takeFile grades a file and stores it. With an error, it returns the file only if some of that may have been stored.
+func (s *server) takeFile(r *http.Request) (_ *progress.Imported, earned int, err error) {
 	if !visitorOf(r).known {
-		return "", errNoCookie
+		return nil, 0, errNoCookie
 	}
-	if err := s.store.Delete(r.Context(), visitorOf(r).id()); err != nil {
-		return "", err
+	done, err := s.importTurn(r)
+	if err != nil {
+		return nil, 0, err
 	}
-	// The old recovery link must not lead to what comes next.
-	s.setCookie(w, cookieName, newSecret(), cookieLife)
-	return "/progress", nil
+	defer done()
+	data, err := readUpload(r)
+	if err != nil {
+		return nil, 0, err
+	}
+	imported, err := progress.Import(r.Context(), s.edition.Load().course, data, time.Now())
+	if err != nil {
+		return nil, 0, err
+	}
+	earned, err = s.store.Import(r.Context(), visitorOf(r).id(), imported.Progress)
+	return imported, earned, err
 }
 
-// linked returns the progress that the secret of a recovery link leads to.
-func (s *server) linked(ctx context.Context, secret string) (*progress.Standing, error) {
-	kept, err := s.store.Progress(ctx, store.VisitorOf(secret))
-	standing := progress.Of(s.edition.Load().course, kept)
-	if err != nil || !standing.Empty() {
-		return standing, err
+// Each file is held in memory while it is graded, so only a few are taken at once, and one from each browser.
+const (
+	importsAtOnce = 2
+	importWait    = 20 * time.Second
+)
+
+func (s *server) importTurn(r *http.Request) (done func(), err error) {
+	m, browser := s.marking, visitorOf(r).id()
+	if _, busy := m.importing.LoadOrStore(browser, nil); busy {
+		return nil, problem.New(http.StatusTooManyRequests, "this browser is importing a file already; reload this page in a moment to see its result")
 	}
-	seats, err := s.store.Seats(ctx, store.VisitorOf(secret))
-	if err == nil && seats == nil {
-		err = problem.NotFound("there is no progress at this link; it may have been cut short, or be from another server, or its progress was deleted")
+	select {
+	case m.imports <- struct{}{}:
+		return func() {
+			<-m.imports
+			m.importing.Delete(browser)
+		}, nil
+	case <-time.After(importWait):
+		err = problem.New(http.StatusServiceUnavailable, "others are importing their files just now; try again in a minute")
+	case <-r.Context().Done():
+		err = r.Context().Err()
 	}
-	return standing, err
+	m.importing.Delete(browser)
+	return nil, err
 }
 
-func (s *server) recoveryPage(r *http.Request, school view.School) (templ.Component, error) {
-	theirs, err := s.linked(r.Context(), r.PathValue("secret"))
-	return view.RecoveryPage(school, theirs, r.PathValue("secret") == visitorOf(r).secret), err
-}
-
-// recover makes a browser the visitor of a recovery link, who gains what the browser had.
-func (s *server) recover(w http.ResponseWriter, r *http.Request) (string, error) {
-	secret := r.PathValue("secret")
-	_, err := s.linked(r.Context(), secret)
+// readUpload returns the file of a form. None of it goes to the disk.
+func readUpload(r *http.Request) (data []byte, err error) {
+	form, err := r.MultipartReader()
+	for err == nil && data == nil {
+		var part *multipart.Part
+		if part, err = form.NextPart(); err == nil && part.FormName() == "file" {
+			data, err = io.ReadAll(part)
+		}
+	}
 	if err == nil {
-		err = s.store.Merge(r.Context(), visitorOf(r).id(), store.VisitorOf(secret))
+		// The server's time limit on reading a request ends only with its body.
+		_, err = io.Copy(io.Discard, r.Body)
 	}
-	if err == nil {
-		s.setCookie(w, cookieName, secret, cookieLife)
+	switch {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return nil, problem.Invalid("this file is larger than %d MiB, so it is not one that acklab exported", progress.MaxFile>>20)
+	case err != nil:
+		return nil, problem.Invalid("no whole file arrived; choose one, and try again")
 	}
-	return "/course", err
+	return data, nil
 }

@@ -65,7 +65,8 @@ func TestAnImportIsGradedAgain(t *testing.T) {
 
 	forger := newVisitor(t, base)
 	forged := strings.NewReplacer(`"passed": false`, `"passed": true, "xp": 999`, `"27"`, `"5"`, `"kinds-console"`, `"gone"`).Replace(file)
-	forger.expect(forger.upload(forged), http.StatusOK, "for 0 XP more. 2 answers that the file calls passed do not pass here. 1 item does not fit")
+	forger.expect(forger.upload(forged), http.StatusOK, "Imported 3 answers, 1 program and 1 flashcard, for 0 XP more. "+
+		"The file calls these passed, but they do not pass here. They are kept as attempts. About five : 1 answer "+kindsCourse().Exercise("kinds-fix").Title+" : 1 answer This course does not have gone.")
 
 	for text, want := range map[string]string{
 		"":                 "not a file that acklab exported",

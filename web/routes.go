@@ -44,8 +44,8 @@ func (s *server) routes() []route {
 		{"POST /api/sandboxes", anyone, s.createSandbox},
 		{"GET /api/commands", anyone, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, sim.Commands()) }},
 
-		{"GET /course", anyone, s.coursePage(s.courseMap)},
-		{"GET /lessons/{lesson}", anyone, s.coursePage(lessonPage)},
+		{"GET /course", anyone, s.coursePage(courseMap)},
+		{"GET /lessons/{lesson}", anyone, s.coursePage(s.lessonPage)},
 		{"GET /glossary", anyone, s.coursePage(glossary)},
 		{"GET /search", anyone, s.coursePage(s.search)},
 		{"GET /api/edition", anyone, s.currentEdition},
@@ -59,6 +59,7 @@ func (s *server) routes() []route {
 		{"GET /progress/export", anyone, s.export},
 		{"POST /progress/import", anyone, s.importFile},
 		{"POST /progress/delete", anyone, form(s.deleteProgress)},
+		{"POST /progress/leave", anyone, form(s.leaveComputer)},
 		{"GET /recover/{secret}", anyone, s.coursePage(s.recoveryPage)},
 		{"POST /recover/{secret}", anyone, form(s.recover)},
 
@@ -77,6 +78,7 @@ func (s *server) routes() []route {
 		{"POST " + class + "/code", instructor, form(s.setCode)},
 		{"POST " + class + "/delete", instructor, form(s.deleteClass)},
 		{"POST " + class + "/students/{seat}/remove", instructor, form(s.removeStudent)},
+		{"POST " + class + "/students/{seat}/link", instructor, s.coursePage(s.newRecoveryLink)},
 		{"GET " + class + "/students/{seat}/exercises/{exercise}", instructor, s.coursePage(s.workPage)},
 		{"GET " + class + "/present", instructor, stage(s.openLectern)},
 		{"GET " + class + "/present/socket", instructor, s.socket(s.openLectern)},

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"crypto/rand"
 	"net/http"
 	"regexp"
 	"strings"
@@ -31,7 +30,7 @@ type visitor struct {
 	seat    store.Member // in the class of a route for students
 }
 
-func (v visitor) id() store.Visitor { return store.VisitorOf(v.secret) }
+func (v visitor) id() store.Browser { return store.Browser(v.secret) }
 
 type visitorKey struct{}
 
@@ -40,11 +39,9 @@ func visitorOf(r *http.Request) visitor {
 	return v
 }
 
-func newSecret() string { return strings.ToLower(rand.Text()[:26]) }
-
 // identify returns a request's visitor, and gives each page the visitor's cookie.
 func (s *server) identify(w http.ResponseWriter, r *http.Request) visitor {
-	v := visitor{secret: newSecret()}
+	v := visitor{secret: store.NewSecret()}
 	if cookie, err := r.Cookie(cookieName); err == nil && secretForm.MatchString(cookie.Value) {
 		v = visitor{secret: cookie.Value, known: true}
 	}

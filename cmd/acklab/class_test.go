@@ -2,13 +2,11 @@ package main
 
 import (
 	"crypto/rand"
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"path"
 	"regexp"
 	"strconv"
@@ -18,6 +16,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 // person is a browser's cookies, which are good at every replica.
@@ -111,30 +111,6 @@ func await(t testing.TB, conn *websocket.Conn, text string) string {
 	}
 }
 
-func emptyPostgres(t *testing.T) string {
-	server := os.Getenv("ACKLAB_TEST_POSTGRES")
-	address, err := url.Parse(server)
-	if server == "" || err != nil {
-		missing(t, "no PostgreSQL: set ACKLAB_TEST_POSTGRES to its URL")
-	}
-	db, err := sql.Open("pgx", server)
-	schema := "acklab_" + strings.ToLower(rand.Text())
-	if err == nil {
-		_, err = db.Exec("CREATE SCHEMA " + schema)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		defer db.Close()
-		if _, err := db.Exec("DROP SCHEMA " + schema + " CASCADE"); err != nil {
-			t.Error(err)
-		}
-	})
-	address.RawQuery = strings.TrimPrefix(address.RawQuery+"&search_path="+schema, "&")
-	return address.String()
-}
-
 func TestTheInstructorsLinkIsPrintedOnceAndCanBeReplaced(t *testing.T) {
 	data := "--data=" + t.TempDir()
 	server := launch(t, "acklab", data)
@@ -159,7 +135,7 @@ func TestTheInstructorsLinkIsPrintedOnceAndCanBeReplaced(t *testing.T) {
 }
 
 func TestKillingAReplicaLosesNothingThatWasConfirmed(t *testing.T) {
-	db := "--db=" + emptyPostgres(t)
+	db := "--db=" + testenv.Postgres(t)
 	doomed := launch(t, "acklab", db, everyKind)
 	instructor := newInstructor(t, doomed.nextAddress(t))
 	survivor := launch(t, "acklab", db, everyKind).address

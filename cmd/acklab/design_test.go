@@ -27,7 +27,7 @@ var layers = map[string][]string{
 	"sim":                 nil,
 	"sim/gradetest":       {"sim", "scenarios"},
 	"scenarios":           {"sim"},
-	"lessons":             {"sim"},
+	"lessons":             {"sim", "scenarios"},
 	"static":              nil,
 	"web":                 {"lessons", "sim", "static"},
 	"web/internal/store":  {"web/internal/problem"},

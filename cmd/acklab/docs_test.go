@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 func pages(t *testing.T, patterns ...string) map[string]string {
@@ -77,7 +79,7 @@ func runShown(t *testing.T, dir, line string) {
 		line, want = fmt.Sprintf("cd %q && go run -race=false -exec 'sh %s/briefly' ./cmd/acklab", absolute(repository), dir), "    http://127.0.0.1:"
 	case command == "serve" && strings.HasPrefix(line, "acklab"):
 		if example := regexp.MustCompile(`postgres://\S+`).FindString(line); example != "" {
-			line = strings.Replace(line, example, "'"+emptyPostgres(t)+"'", 1)
+			line = strings.Replace(line, example, "'"+testenv.Postgres(t)+"'", 1)
 		}
 		line = strings.NewReplacer("/var/lib/", "./", ":8080", "127.0.0.1:0").Replace(line)
 		server := launch(t, "sh", "-c", fmt.Sprintf("cd %q && exec %s", dir, line))

@@ -4,27 +4,26 @@ import { morph } from "./morph.js";
 
 const every = 2000;
 
-/** @type {Record<string, string>} */
-const shown = {};
-
-/** @param {string} address */
-async function refresh(address) {
-  /** @type {{regions?: Record<string, string>, error?: string}} */
-  const { regions = {}, error } = await fetch(address)
+/**
+ * Asks for what has changed. The server is told what the page has, and remembers nothing.
+ * @param {HTMLElement} book
+ */
+async function refresh(book) {
+  /** @type {{regions?: Record<string, string>, have?: string, error?: string}} */
+  const { regions = {}, have, error } = await fetch(`${book.dataset.book}&have=${book.dataset.have}`, { headers: { Accept: "application/json" } })
     .then((response) => response.json())
     .catch(() => ({ error: "acklab cannot be reached" }));
-  for (const [id, html] of Object.entries(regions)) {
-    if (shown[id] !== html) morph(byId(id, Element), (shown[id] = html));
-  }
+  for (const [id, html] of Object.entries(regions)) morph(byId(id, Element), html);
+  if (have) book.dataset.have = have;
   byId("stale", HTMLElement).textContent = error ? `This may be out of date: ${error}.` : "";
 }
 
-/** @param {string} address */
-async function follow(address) {
+/** @param {HTMLElement} book */
+async function follow(book) {
   for (;;) {
     await new Promise((resolve) => setTimeout(resolve, every));
-    if (!document.hidden) await refresh(address);
+    if (!document.hidden) await refresh(book);
   }
 }
 
-for (const book of all("[data-book]")) void follow(book.dataset.book ?? "");
+for (const book of all("[data-book]")) void follow(book);

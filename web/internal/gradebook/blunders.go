@@ -6,38 +6,65 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
+	"unique"
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/web/internal/progress"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
-const blundersShown = 12
+const (
+	blundersShown = 12
+	// wrongAnswersKept is how many of one student's attempts at an exercise count towards the commonest.
+	wrongAnswersKept = 10
+)
 
 // Blunder is a wrong answer that one or more students gave.
 type Blunder struct {
-	Exercise *lessons.Exercise
-	Gist     string     // "" if it is too long to tell in a line
-	Example  store.Work // the first such attempt
-	Seats    map[string]bool
+	Exercise     *lessons.Exercise
+	Gist         string // "" if it is too long to tell in a line
+	Seat, Digest string // of the first such attempt
+	Students     int
+
+	received time.Time // that attempt
+	lastSeat string    // of the last student who was counted
 }
 
-// blunders are by exercise, and by gist or else digest.
-type blunders map[[2]string]*Blunder
+// wrongAnswer is one student's. A large class has many, and most have the same texts.
+type wrongAnswer struct {
+	exercise     *lessons.Exercise
+	gist, digest unique.Handle[string]
+	kind         unique.Handle[string] // is the same for answers that count as one
+	received     time.Time
+}
 
-func (all blunders) add(e *lessons.Exercise, w store.Work) {
+func newWrongAnswer(e *lessons.Exercise, w store.Work) wrongAnswer {
 	gist := Gist(e, w.Answer)
-	name := [2]string{e.ID, cmp.Or(strings.ToLower(gist), w.Digest)}
-	if all[name] == nil {
-		all[name] = &Blunder{e, gist, w, map[string]bool{}}
-	}
-	all[name].Seats[w.Seat] = true
+	return wrongAnswer{e, unique.Make(gist), unique.Make(w.Digest), unique.Make(e.ID + " " + cmp.Or(strings.ToLower(gist), w.Digest)), w.Received}
 }
 
-func (all blunders) commonest() (top []Blunder) {
-	for _, b := range slices.SortedFunc(maps.Values(all), func(a, b *Blunder) int {
-		return cmp.Or(len(b.Seats)-len(a.Seats), a.Example.Received.Compare(b.Example.Received), cmp.Compare(a.Example.Digest, b.Example.Digest), cmp.Compare(a.Exercise.ID, b.Exercise.ID))
-	})[:min(len(all), blundersShown)] {
+func commonest(rows []Row) (top []Blunder) {
+	all := map[unique.Handle[string]]*Blunder{}
+	for _, row := range rows {
+		for _, w := range row.wrong {
+			b := all[w.kind]
+			if b == nil {
+				b = &Blunder{Exercise: w.exercise}
+				all[w.kind] = b
+			}
+			if b.Students == 0 || w.received.Before(b.received) {
+				b.Gist, b.Seat, b.Digest, b.received = w.gist.Value(), row.Seat, w.digest.Value(), w.received
+			}
+			if b.lastSeat != row.Seat {
+				b.Students, b.lastSeat = b.Students+1, row.Seat
+			}
+		}
+	}
+	sorted := slices.SortedFunc(maps.Values(all), func(a, b *Blunder) int {
+		return cmp.Or(b.Students-a.Students, a.received.Compare(b.received), cmp.Compare(a.Digest, b.Digest), cmp.Compare(a.Exercise.ID, b.Exercise.ID))
+	})
+	for _, b := range sorted[:min(len(sorted), blundersShown)] {
 		top = append(top, *b)
 	}
 	return top

@@ -19,7 +19,7 @@ func (b *Book) WriteCSV(w io.Writer) error {
 	for _, row := range b.Rows {
 		xp, marks := 0, ""
 		for i, cell := range row.Cells {
-			if marks += "," + string(cell.Mark); cell.Mark == Passed || cell.Mark == Late {
+			if marks += "," + string(cell.Mark); cell.Mark.IsPass() {
 				xp += b.Exercises[i].XP
 			}
 		}

@@ -4,7 +4,6 @@ package gradebook
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"golang.org/x/text/collate"
 	"golang.org/x/text/language"
@@ -24,28 +23,37 @@ const (
 	Passed  Mark = "passed"
 )
 
-// Book is an assignment's students by its exercises.
+// Book is an assignment's students by its exercises. Nothing changes one that has been returned.
 type Book struct {
 	store.Assignment
 	Taught    []*lessons.Lesson // those of its lessons that the course has
+	Missing   []string          // the names of the others
 	Exercises []*lessons.Exercise
 	Rows      []Row
+	Passes    []int     // for each exercise, how many have passed it, late or not
+	Changes   int       // how many cells have Changed
 	Blunders  []Blunder // commonest first
 }
 
 // Row is one student's.
 type Row struct {
-	store.Member
+	store.Listed
 	Cells []Cell // for each exercise
+
+	wrong []wrongAnswer
 }
 
 // Cell is one student's work on one exercise.
 type Cell struct {
 	Mark     Mark
 	Attempts int
+	told     Mark // by the verdicts that the student was given
 }
 
-// Open returns an assignment's book, with no students yet.
+// Changed reports whether grading the attempts again has given them another mark.
+func (c Cell) Changed() bool { return c.Mark != c.told }
+
+// Open returns an assignment's book, with no students.
 func Open(course *lessons.Course, a store.Assignment) *Book {
 	b := &Book{Assignment: a}
 	for _, l := range course.Lessons {
@@ -53,76 +61,66 @@ func Open(course *lessons.Course, a store.Assignment) *Book {
 			b.Taught, b.Exercises = append(b.Taught, l), append(b.Exercises, l.Exercises...)
 		}
 	}
+	b.Missing = slices.DeleteFunc(slices.Clone(a.Lessons), func(name string) bool { return course.Lesson(name) != nil })
 	return b
 }
 
-// IDs lists those of the book's exercises.
-func (b *Book) IDs() []string {
-	ids := make([]string, len(b.Exercises))
-	for i, e := range b.Exercises {
-		ids[i] = e.ID
+// enter adds an attempt to a row. Attempts come oldest first.
+func (b *Book) enter(row *Row, column int, w store.Work) {
+	cell := &row.Cells[column]
+	if w.XP == 0 && cell.Attempts < wrongAnswersKept {
+		row.wrong = append(row.wrong, newWrongAnswer(b.Exercises[column], w))
 	}
-	return ids
+	late := b.IsLate(w.Received)
+	cell.Mark, cell.told = cell.Mark.after(w.XP > 0, late), cell.told.after(w.Told, late)
+	cell.Attempts += w.Times
 }
 
-// Fill gives the book its students and their work, which is oldest first.
-func (b *Book) Fill(members []store.Member, work []store.Work) {
-	cells, ids := map[string][]Cell{}, b.IDs()
-	for _, m := range ByName(members) {
-		cells[m.Seat] = make([]Cell, len(ids))
-		b.Rows = append(b.Rows, Row{m, cells[m.Seat]})
-	}
-	wrong := blunders{}
-	for _, w := range work {
-		i := slices.Index(ids, w.Exercise)
-		if i < 0 || cells[w.Seat] == nil {
-			continue
-		}
-		cell := &cells[w.Seat][i]
-		if cell.Attempts++; cell.Mark == Untried || cell.Mark == Tried {
-			cell.Mark = markOf(w.XP, w.Received, b.Due)
-		}
-		if w.XP == 0 {
-			wrong.add(b.Exercises[i], w)
-		}
-	}
-	b.Blunders = wrong.commonest()
-}
-
-// markOf judges one attempt.
-func markOf(xp int, received, due time.Time) Mark {
+// after returns the mark that one more attempt leads to. The first pass decides.
+func (m Mark) after(passed, late bool) Mark {
 	switch {
-	case xp == 0:
+	case m.IsPass():
+		return m
+	case !passed:
 		return Tried
-	case received.After(due):
+	case late:
 		return Late
 	}
 	return Passed
 }
 
+// IsPass reports whether a mark is for a pass, late or not.
+func (m Mark) IsPass() bool { return m == Passed || m == Late }
+
+// sum works out all that follows from the rows.
+func (b *Book) sum() {
+	b.Passes = make([]int, len(b.Exercises))
+	for _, row := range b.Rows {
+		for column, cell := range row.Cells {
+			if cell.Mark.IsPass() {
+				b.Passes[column]++
+			}
+			if cell.Changed() {
+				b.Changes++
+			}
+		}
+	}
+	b.Blunders = commonest(b.Rows)
+}
+
 // ByName sorts students as a reader of any script would expect.
-func ByName(members []store.Member) []store.Member {
+func ByName(students []store.Listed) []store.Listed {
 	order := collate.New(language.Und, collate.Numeric)
-	slices.SortFunc(members, func(a, b store.Member) int {
+	slices.SortFunc(students, func(a, b store.Listed) int {
 		return cmp.Or(order.CompareString(a.Name, b.Name), cmp.Compare(a.Seat, b.Seat))
 	})
-	return members
+	return students
 }
 
 // Count returns how many of the row's exercises have a mark.
 func (r Row) Count(mark Mark) (n int) {
 	for _, cell := range r.Cells {
 		if cell.Mark == mark {
-			n++
-		}
-	}
-	return n
-}
-
-// Passes returns how many students have passed an exercise, late or not.
-func (b *Book) Passes(column int) (n int) {
-	for _, row := range b.Rows {
-		if mark := row.Cells[column].Mark; mark == Passed || mark == Late {
 			n++
 		}
 	}

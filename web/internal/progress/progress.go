@@ -1,69 +1,63 @@
-// Package progress says where a visitor stands in a course, and carries that in a file.
+// Package progress says where a student stands in a course, and carries that in a file.
 package progress
 
 import (
 	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
-// Standing is what a visitor's stored progress amounts to.
+// Standing is what a student's stored progress amounts to.
 type Standing struct {
 	Course *lessons.Course
 	// XP includes that of exercises which the course no longer has.
-	XP int
+	XP          int
+	Seats       []store.Member
+	Assignments []store.Assignment
 
-	passed   map[string]bool
-	latest   map[string]store.Attempt
-	programs map[string]store.Program
-	cards    map[string]store.Card
-	recent   *lessons.Lesson // of the latest attempt, or nil
+	results map[string]store.Result
+	cards   map[string]store.Card
+	recent  *lessons.Lesson // of the latest attempt, or nil
 }
 
-// Of sums up a visitor's progress.
-func Of(course *lessons.Course, p store.Progress) *Standing {
-	s := &Standing{Course: course, passed: map[string]bool{}, latest: map[string]store.Attempt{}, programs: map[string]store.Program{}, cards: map[string]store.Card{}}
-	for _, a := range p.Attempts {
-		if s.latest[a.Exercise] = a; a.XP > 0 && !s.passed[a.Exercise] {
-			s.passed[a.Exercise], s.XP = true, s.XP+a.XP
+// Of sums up a student's progress.
+func Of(course *lessons.Course, sum store.Summary) *Standing {
+	s := &Standing{Course: course, Seats: sum.Seats, Assignments: sum.Assignments, results: map[string]store.Result{}, cards: map[string]store.Card{}}
+	lessonOf := map[string]*lessons.Lesson{}
+	for _, e := range course.Exercises() {
+		lessonOf[e.ID] = e.Lesson
+	}
+	for _, result := range sum.Results {
+		s.results[result.Exercise] = result
+		s.XP += result.XP
+		if l := lessonOf[result.Exercise]; l != nil {
+			s.recent = l
 		}
 	}
-	for _, a := range slices.Backward(p.Attempts) {
-		if e := course.Exercise(a.Exercise); e != nil {
-			s.recent = e.Lesson
-			break
-		}
-	}
-	for _, program := range p.Programs {
-		s.programs[program.Exercise] = program
-	}
-	for _, card := range p.Cards {
+	for _, card := range sum.Cards {
 		s.cards[card.Term] = card
 	}
 	return s
 }
 
-// NewAttempt returns the record of a verdict.
-func NewAttempt(e *lessons.Exercise, answer lessons.Answer, verdict lessons.Verdict, at time.Time) store.Attempt {
-	text, _ := json.Marshal(answer) // ints and strings always marshal
-	a := store.Attempt{Exercise: e.ID, Answer: string(text), First: at, Last: at, Received: at}
-	if verdict.Passed {
-		a.XP = e.XP
-	}
-	return a
-}
+// Empty reports whether no exercise has been tried, and no flashcard rated.
+func (s *Standing) Empty() bool { return len(s.results)+len(s.cards) == 0 }
 
-// Empty reports whether nothing at all is kept.
-func (s *Standing) Empty() bool { return len(s.latest)+len(s.programs)+len(s.cards) == 0 }
-
-// Passed reports whether any attempt at an exercise has passed.
-func (s *Standing) Passed(e *lessons.Exercise) bool { return s.passed[e.ID] }
+// Passed reports whether any attempt at an exercise passes.
+func (s *Standing) Passed(e *lessons.Exercise) bool { return s.results[e.ID].XP > 0 }
 
 // Tried reports whether there has been any attempt at an exercise.
-func (s *Standing) Tried(e *lessons.Exercise) bool { return s.latest[e.ID].Exercise != "" }
+func (s *Standing) Tried(e *lessons.Exercise) bool { return s.results[e.ID].Exercise != "" }
+
+// Changed reports whether an exercise's mark is no longer the one that the student was given.
+func (s *Standing) Changed(e *lessons.Exercise) bool { return s.Passed(e) != s.results[e.ID].Told }
+
+// Late reports whether an exercise of an assignment was passed after its due date.
+func (s *Standing) Late(e *lessons.Exercise, a store.Assignment) bool {
+	return s.Passed(e) && slices.Contains(a.Lessons, e.Lesson.Name) && a.IsLate(s.results[e.ID].PassedAt)
+}
 
 // Count returns how many of these exercises are passed.
 func (s *Standing) Count(exercises []*lessons.Exercise) (n int) {
@@ -96,13 +90,28 @@ func (s *Standing) Next() *lessons.Exercise {
 	return nil
 }
 
-// Parts returns what a visitor last had in an exercise's form, or nil.
-func (s *Standing) Parts(e *lessons.Exercise) []string {
-	attempt := s.latest[e.ID]
-	if program, ok := s.programs[e.ID]; ok && !program.Saved.Before(attempt.Last) {
-		return []string{program.Source}
+// Forms returns what a student last had in the form of each exercise, by its ID.
+// latest has at most one attempt at each.
+func Forms(latest store.Progress) map[string][]string {
+	forms, answered := map[string][]string{}, map[string]store.Attempt{}
+	for _, a := range latest.Attempts {
+		var answer lessons.Answer
+		_ = json.Unmarshal([]byte(a.Answer), &answer) // only what can be read is stored
+		forms[a.Exercise], answered[a.Exercise] = answer.Parts, a
 	}
-	var answer lessons.Answer
-	_ = json.Unmarshal([]byte(attempt.Answer), &answer) // with no attempt, the form is blank
-	return answer.Parts
+	for _, p := range latest.Programs {
+		if !p.Saved.Before(answered[p.Exercise].Last) {
+			forms[p.Exercise] = []string{p.Source}
+		}
+	}
+	return forms
+}
+
+// IDs lists those of some exercises.
+func IDs(exercises []*lessons.Exercise) []string {
+	ids := make([]string, len(exercises))
+	for i, e := range exercises {
+		ids[i] = e.ID
+	}
+	return ids
 }

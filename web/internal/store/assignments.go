@@ -1,11 +1,10 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -29,16 +28,28 @@ func (a *Assignment) columns() []any {
 	return []any{&a.Class, &a.ID, &a.Title, &a.Lessons, millis{&a.Due}}
 }
 
-// SetAssignment adds an assignment, or replaces the one with its ID, which it returns.
+// IsLate reports whether a time is past the due date. The whole of its minute is in time.
+func (a Assignment) IsLate(t time.Time) bool {
+	return !t.Before(a.Due.Truncate(time.Minute).Add(time.Minute))
+}
+
+// SetAssignment replaces the assignment with an ID, or with "" adds one, and returns its ID.
+// A new one that is just like one that the class has, as from a double click, is that one.
 func (s *Store) SetAssignment(ctx context.Context, a Assignment) (id string, err error) {
-	id = cmp.Or(a.ID, newID())
 	lessons, _ := json.Marshal(a.Lessons) // strings always marshal
-	return id, s.writeClass(ctx, a.Class, func(tx *transaction) error {
-		return tx.exec(`
-			INSERT INTO assignments (class, id, title, lessons, due_at) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (class, id) DO UPDATE SET title = excluded.title, lessons = excluded.lessons, due_at = excluded.due_at`,
-			a.Class, id, a.Title, string(lessons), a.Due)
+	id = a.ID
+	err = s.writeClass(ctx, a.Class, func(tx *transaction) error {
+		args := []any{a.Class, a.Title, string(lessons), a.Due}
+		if id != "" {
+			return tx.change(ErrGone, "UPDATE assignments SET title = $2, lessons = $3, due_at = $4 WHERE class = $1 AND id = $5", append(args, id)...)
+		}
+		if err := tx.scan("SELECT id FROM assignments WHERE class = $1 AND title = $2 AND lessons = $3 AND due_at = $4", args, &id); !errors.Is(err, ErrGone) {
+			return err
+		}
+		id = newID()
+		return tx.exec("INSERT INTO assignments (class, title, lessons, due_at, id) VALUES ($1, $2, $3, $4, $5)", append(args, id)...)
 	})
+	return id, err
 }
 
 // DeleteAssignment leaves the students' work as it is.
@@ -56,35 +67,4 @@ func (s *Store) Assignments(ctx context.Context, class string) ([]Assignment, er
 // Assignment returns the one with an ID.
 func (s *Store) Assignment(ctx context.Context, class, id string) (Assignment, error) {
 	return fetchOne[Assignment](ctx, s, selectAssignments+"WHERE class = $1 AND id = $2", class, id)
-}
-
-// Work is an attempt by a student of a class.
-type Work struct {
-	Seat, Exercise string
-	Digest         string // of its answer
-	Answer         string
-	XP             int
-	Received       time.Time
-}
-
-func (w *Work) columns() []any {
-	return []any{&w.Seat, &w.Exercise, &w.Digest, &w.Answer, &w.XP, millis{&w.Received}}
-}
-
-const fromWork = ", xp, received_at FROM members JOIN attempts ON attempts.visitor = members.visitor WHERE class = $1 "
-
-// ClassWork lists a class's attempts at some exercises, oldest first. It has only the answers that are wrong and short.
-func (s *Store) ClassWork(ctx context.Context, class string, exercises []string) ([]Work, error) {
-	args, marks := []any{class}, []string{"NULL"}
-	for _, id := range exercises {
-		args = append(args, id)
-		marks = append(marks, fmt.Sprint("$", len(args)))
-	}
-	return fetch[Work](ctx, s, "SELECT seat, exercise, digest, CASE WHEN xp = 0 AND length(answer) < 1000 THEN answer ELSE '' END"+fromWork+
-		"AND exercise IN ("+strings.Join(marks, ", ")+") ORDER BY received_at, seat, digest", args...)
-}
-
-// StudentWork lists one student's attempts at an exercise, oldest first.
-func (s *Store) StudentWork(ctx context.Context, class, seat, exercise string) ([]Work, error) {
-	return fetch[Work](ctx, s, "SELECT seat, exercise, digest, answer"+fromWork+"AND seat = $2 AND exercise = $3 ORDER BY received_at, digest", class, seat, exercise)
 }

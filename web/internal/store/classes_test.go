@@ -19,7 +19,7 @@ func expect(t *testing.T, want, got error) {
 
 func mustClass(t *testing.T, s *Store, code string) string {
 	t.Helper()
-	class, err := s.CreateClass(t.Context(), "Robert'); DROP TABLE classes; --", code)
+	class, err := s.CreateClass(t.Context(), "Robert'); DROP TABLE classes; --"+code, code)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,21 +47,23 @@ func TestOnlyTheLatestSecretIsTheInstructors(t *testing.T) {
 func TestSeatsAreTakenCarriedAndGivenUp(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
 		ctx, class, other := t.Context(), mustClass(t, s, "ONE"), mustClass(t, s, "TWO")
-		expect(t, nil, s.Join(ctx, class, "phone", "李"))
-		expect(t, ErrNameTaken, s.Join(ctx, class, "laptop", "李"))
-		expect(t, nil, s.Join(ctx, other, "laptop", "李"))
-		expect(t, ErrGone, s.Join(ctx, "nothing\x00", "phone", "李"))
+		expect(t, nil, s.Join(ctx, class, "phone", "李", Unsaid))
+		expect(t, ErrNameTaken, s.Join(ctx, class, "laptop", "李", Unsaid))
+		expect(t, nil, s.Join(ctx, other, "laptop", "李", Unsaid))
+		expect(t, ErrGone, s.Join(ctx, "nothing\x00", "phone", "李", Unsaid))
 		mustAdd(t, s, "phone", sample, 20)
-		expect(t, nil, s.Merge(ctx, "phone", "laptop"))
+		link, _ := s.Link(ctx, "laptop")
+		expect(t, nil, s.Recover(ctx, "phone", link, SamePerson))
 		mustHold(t, s, "laptop", sample)
 		if seats, _ := s.Seats(ctx, "laptop"); len(seats) != 2 {
 			t.Errorf("the laptop has %v", seats)
 		}
-		work, err := s.ClassWork(ctx, class, []string{"first", "second"})
+		roster, _ := s.Roster(ctx, class)
+		work, err := s.Work(ctx, class, []string{roster[0].Seat}, []string{"first", "second"})
 		if err != nil || len(work) != 2 || work[0].Answer != `{"parts":["5"]}` || work[1].XP != 20 || work[1].Answer != "" {
 			t.Errorf("the class's work is %v, %v", work, err)
 		}
-		expect(t, ErrNotMember, s.Offer(ctx, class, "phone", "/a"))
+		expect(t, ErrNotMember, s.Offer(ctx, class, "stranger", "/a"))
 		expect(t, nil, s.Offer(ctx, class, "laptop", "/b"))
 		if offers, _ := s.Offers(ctx, class, 5); len(offers) != 1 || offers[0].Offer != "/b" {
 			t.Errorf("the offers are %v", offers)
@@ -78,7 +80,7 @@ func TestSeatsAreTakenCarriedAndGivenUp(t *testing.T) {
 		}
 		mustHold(t, s, "laptop", sample)
 		expect(t, nil, s.Delete(ctx, "laptop"))
-		if members, err := s.Members(ctx, class); members != nil || err != nil {
+		if members, err := s.Roster(ctx, class); members != nil || err != nil {
 			t.Errorf("the class still has %v, %v", members, err)
 		}
 	})
@@ -107,7 +109,7 @@ func TestAVoteThatRacesTheCloseIsCountedOrRefused(t *testing.T) {
 		const students = 30
 		ctx, class := t.Context(), mustClass(t, s, "ONE")
 		for n := range students {
-			expect(t, nil, s.Join(ctx, class, Visitor(fmt.Sprint(n)), fmt.Sprint(n)))
+			expect(t, nil, s.Join(ctx, class, Browser(fmt.Sprint(n)), fmt.Sprint(n), Unsaid))
 		}
 		expect(t, ErrClosed, s.Vote(ctx, class, "0", "", 0))
 		expect(t, nil, s.SetRoom(ctx, class, Room{"{}", 1, "first", 2}))
@@ -125,7 +127,7 @@ func TestAVoteThatRacesTheCloseIsCountedOrRefused(t *testing.T) {
 				if n == students {
 					expect(t, nil, s.SetRoom(ctx, class, Room{State: "{}", Version: 2}))
 					atClose, _ = s.Tally(ctx, class, "first", 2)
-				} else if s.Vote(ctx, class, Visitor(fmt.Sprint(n/2)), "first", 1) == nil {
+				} else if s.Vote(ctx, class, Browser(fmt.Sprint(n/2)), "first", 1) == nil {
 					confirmed.Add(1)
 				}
 			})

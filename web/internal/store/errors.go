@@ -12,7 +12,8 @@ import (
 // The refusals that callers tell apart.
 var (
 	ErrGone      = problem.NotFound("there is no such class, student or assignment; it may have been deleted")
-	ErrNameTaken = problem.Invalid("someone in this class has that name. If it is you, on another device, open your recovery link from there in this browser; if not, add an initial")
+	errNoLink    = problem.NotFound("there is no progress at this link; it may have been cut short, or be from another server, or its progress was deleted")
+	ErrNameTaken = problem.Invalid("someone in this class has that name. If it is you, open your recovery link in this browser, or ask your instructor for one; if not, add an initial")
 )
 
 // cause is why a database failed, in words for a visitor. Its zero value is a cause that was not foreseen.
@@ -23,6 +24,7 @@ type cause struct {
 
 var (
 	diskFull = cause{http.StatusInsufficientStorage, "the server's disk is full"}
+	locked   = cause{http.StatusServiceUnavailable, "it is busy, since another program has locked it"}
 	tooBusy  = cause{http.StatusServiceUnavailable, "it is too busy to answer; try again in a moment"}
 )
 
@@ -38,5 +40,9 @@ func (s *Store) failure(err error) error {
 	if why == (cause{}) {
 		return fmt.Errorf("the database failed: %w", err)
 	}
-	return &problem.Error{Status: why.status, Message: "the database failed: " + why.words, Cause: err}
+	return why.problem(err)
+}
+
+func (c cause) problem(err error) error {
+	return &problem.Error{Status: c.status, Message: "the database failed: " + c.words, Cause: err}
 }

@@ -1,46 +1,13 @@
 package store
 
 import (
-	"database/sql"
-	"errors"
-	"net/url"
-	"os"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
-
-// emptyPostgres returns the URL of a new schema, which is dropped when the test ends.
-func emptyPostgres(t *testing.T) string {
-	t.Helper()
-	server, err := url.Parse(os.Getenv("ACKLAB_TEST_POSTGRES"))
-	if err != nil || server.Host == "" {
-		if os.Getenv("CI") != "true" {
-			t.Skip("no PostgreSQL: set ACKLAB_TEST_POSTGRES to its URL")
-		}
-		t.Fatal("ACKLAB_TEST_POSTGRES is not a URL")
-	}
-	schema := "acklab_" + newID()
-	execute(t, server.String(), "CREATE SCHEMA "+schema)
-	t.Cleanup(func() { execute(t, server.String(), "DROP SCHEMA "+schema+" CASCADE") })
-	query := server.Query()
-	query.Set("search_path", schema)
-	query.Set("application_name", schema)
-	server.RawQuery = query.Encode()
-	return server.String()
-}
-
-func execute(t *testing.T, url, statement string) {
-	t.Helper()
-	db, err := sql.Open("pgx", url)
-	if err == nil {
-		_, err = db.Exec(statement)
-	}
-	if err = errors.Join(err, db.Close()); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func mustWake(t *testing.T, changed <-chan struct{}) {
 	t.Helper()
@@ -52,7 +19,7 @@ func mustWake(t *testing.T, changed <-chan struct{}) {
 }
 
 func TestReplicasStartTogetherAndHearOfEachOthersChanges(t *testing.T) {
-	url, replicas := emptyPostgres(t), make([]*Store, 2)
+	url, replicas := testenv.Postgres(t), make([]*Store, 2)
 	var starting sync.WaitGroup
 	for i := range replicas {
 		starting.Go(func() {
@@ -81,15 +48,15 @@ func TestReplicasStartTogetherAndHearOfEachOthersChanges(t *testing.T) {
 		awaitVersion(version + 1)
 	}
 	// What changes while a listener's connection is broken is not missed.
-	execute(t, url, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = current_setting('application_name') AND query LIKE 'LISTEN%'`)
+	testenv.ExecPostgres(t, url, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = current_setting('application_name') AND query LIKE 'LISTEN%'`)
 	expect(t, nil, here.SetRoom(t.Context(), class, Room{State: "{}", Version: 6}))
 	awaitVersion(6)
 }
 
 func TestAPostgresThatCannotBeUsedSaysWhyAndHidesItsPassword(t *testing.T) {
-	newer := emptyPostgres(t)
+	newer := testenv.Postgres(t)
 	mustOpen(t, newer, "")
-	execute(t, newer, "INSERT INTO acklab_migrations (version_id, is_applied) VALUES (999, true)")
+	testenv.ExecPostgres(t, newer, "INSERT INTO acklab_migrations (version_id, is_applied) VALUES (999, true)")
 	for url, want := range map[string]string{
 		newer:                               "is from a newer acklab (its format is 999",
 		"postgres://me:hunter2@[bad/x":      "should look like postgres://",

@@ -39,12 +39,12 @@ func (s *Store) SetRoom(ctx context.Context, class string, r Room) error {
 }
 
 // Vote records a student's one choice in the ballot that is open.
-func (s *Store) Vote(ctx context.Context, class string, v Visitor, ballot string, choice int) error {
+func (s *Store) Vote(ctx context.Context, class string, b Browser, ballot string, choice int) error {
 	return s.writeClass(ctx, class, func(tx *transaction) error {
 		var open Room
 		var seat string
-		err := tx.scan("SELECT ballot, choices, coalesce((SELECT seat FROM members WHERE class = id AND visitor = $1), '') FROM classes WHERE id = $2",
-			[]any{v, class}, &open.Ballot, &open.Choices, &seat)
+		err := tx.scan("SELECT ballot, choices, coalesce((SELECT seat FROM members WHERE class = id AND student = "+studentOf+"), '') FROM classes WHERE id = $2",
+			[]any{b.digest(), class}, &open.Ballot, &open.Choices, &seat)
 		switch {
 		case err != nil:
 			return err
@@ -57,6 +57,11 @@ func (s *Store) Vote(ctx context.Context, class string, v Visitor, ballot string
 		}
 		return tx.change(ErrVoted, "INSERT INTO votes (class, ballot, seat, choice) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", class, ballot, seat, choice)
 	})
+}
+
+// forgetSeat removes what a class's room has of a student who is leaving it.
+func forgetSeat(tx *transaction, class, seat string) error {
+	return tx.exec("DELETE FROM votes WHERE class = $1 AND seat = $2", class, seat)
 }
 
 type votes struct {

@@ -22,7 +22,7 @@ const fileName = "acklab.db"
 const sqliteReaders = 4
 
 func openSQLite(ctx context.Context, dir string) (s *Store, err error) {
-	s, name, file := &Store{explain: sqliteCause}, ":memory:", ""
+	s, name, file := &Store{explain: sqliteCause, scrubber: scrubber{turn: make(chan struct{}, 1)}}, ":memory:", ""
 	if dir != "" {
 		if file, err = filepath.Abs(filepath.Join(dir, fileName)); err == nil {
 			err = errors.Join(os.MkdirAll(dir, 0o700), vet(ctx, file))
@@ -94,7 +94,7 @@ func sqliteCause(err error) cause {
 	case sqlite3.SQLITE_IOERR:
 		return cause{http.StatusInsufficientStorage, "the server's disk cannot be written; it may be full or read-only"}
 	case sqlite3.SQLITE_BUSY:
-		return cause{http.StatusServiceUnavailable, "it is busy, since another program has locked it"}
+		return locked
 	case sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT:
 		return cause{http.StatusInternalServerError, fileName + " is damaged, or is not a database"}
 	}

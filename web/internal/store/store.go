@@ -7,21 +7,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"database/sql"
-	"embed"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
-
-	"github.com/pressly/goose/v3"
+	"sync/atomic"
 )
-
-// versionTable is where goose lists the migrations that have run.
-const versionTable = "acklab_migrations"
-
-//go:embed migrations/*.sql
-var embedded embed.FS
 
 // Store is safe for concurrent use. Its SQL is what both databases have in common.
 type Store struct {
@@ -30,6 +21,9 @@ type Store struct {
 	explain        func(error) cause
 	replica        string // marks this store's own notifications
 	watchers       watchers
+	scrubber       scrubber
+	health         health
+	writeFailed    atomic.Bool // since the last probe
 	stop           func()
 }
 
@@ -53,34 +47,14 @@ func (s *Store) Close() error {
 	return errors.Join(s.reader.Close(), s.writer.Close())
 }
 
-// Check reports whether the database answers.
-func (s *Store) Check(ctx context.Context) error {
-	return s.read(ctx, func(tx *transaction) error { return tx.scan("SELECT count(*) FROM instructor", nil, new(int)) })
-}
-
-func migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB, options ...goose.ProviderOption) error {
-	migrations, _ := fs.Sub(embedded, "migrations") // the name is valid
-	provider, err := goose.NewProvider(dialect, db, migrations, append(options, goose.WithDisableGlobalRegistry(true), goose.WithTableName(versionTable))...)
-	if err == nil {
-		_, err = provider.Up(ctx)
-	}
-	return err
-}
-
-// refuseNewer only reads. The database must have versionTable.
-func refuseNewer(ctx context.Context, db *sql.DB, name string) error {
-	known, _ := fs.Glob(embedded, "migrations/*.sql") // the pattern is valid
-	var version int
-	err := db.QueryRowContext(ctx, "SELECT coalesce(max(version_id), 0) FROM "+versionTable).Scan(&version)
-	if version > len(known) {
-		return fmt.Errorf("%s is from a newer acklab (its format is %d, and this one knows up to %d), and was not changed; upgrade acklab", name, version, len(known))
-	}
-	return err
-}
-
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])
 }
+
+const secretLength = 26 // letters of base 32, which is 130 bits
+
+// NewSecret returns one for a cookie or a link.
+func NewSecret() string { return strings.ToLower(rand.Text()[:secretLength]) }
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }

@@ -2,8 +2,11 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -12,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web/internal/problem"
 )
 
@@ -19,11 +23,11 @@ func at(seconds int64) time.Time { return time.Unix(1_800_000_000+seconds, 0).UT
 
 // sample is what testdata/format-1 holds for its one visitor.
 var (
-	someone = VisitorOf("aaaaaaaaaaaaaaaaaaaaaaaaaa")
+	someone = Browser("aaaaaaaaaaaaaaaaaaaaaaaaaa")
 	sample  = Progress{
 		Attempts: []Attempt{
-			{"first", `{"parts":["5"]}`, 0, at(0), at(1), at(0)},
-			{"first", `{"parts":["'); DROP TABLE attempts; -- 二十"]}`, 20, at(2), at(2), at(2)},
+			{Exercise: "first", Answer: `{"parts":["5"]}`, Times: 1, First: at(0), Last: at(1), Received: at(0)},
+			{Exercise: "first", Answer: `{"parts":["'); DROP TABLE attempts; -- 二十"]}`, Times: 1, First: at(2), Last: at(2), Received: at(2), XP: 20, Told: true},
 		},
 		Programs: []Program{{"second", "while True:\n    sleep(1)\n", at(3)}},
 		Cards:    []Card{{"stream", 2, at(1000), at(4)}},
@@ -40,14 +44,14 @@ func mustOpen(t *testing.T, url, dir string) *Store {
 	return s
 }
 
-func mustAdd(t *testing.T, s *Store, v Visitor, p Progress, wantXP int) {
+func mustAdd(t *testing.T, s *Store, v Browser, p Progress, wantXP int) {
 	t.Helper()
-	if earned, err := s.Add(t.Context(), v, p); err != nil || earned != wantXP {
+	if earned, err := s.Import(t.Context(), v, p); err != nil || earned != wantXP {
 		t.Fatalf("want %d XP, got %d, %v", wantXP, earned, err)
 	}
 }
 
-func mustHold(t *testing.T, s *Store, v Visitor, want Progress) {
+func mustHold(t *testing.T, s *Store, v Browser, want Progress) {
 	t.Helper()
 	if got, err := s.Progress(t.Context(), v); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("want %+v\ngot  %+v, %v", want, got, err)
@@ -57,7 +61,7 @@ func mustHold(t *testing.T, s *Store, v Visitor, want Progress) {
 // onBoth runs a test on an empty store of each kind.
 func onBoth(t *testing.T, test func(*testing.T, *Store)) {
 	t.Run("SQLite", func(t *testing.T) { test(t, mustOpen(t, "", filepath.Join(t.TempDir(), "a folder? #1 100%"))) })
-	t.Run("PostgreSQL", func(t *testing.T) { test(t, mustOpen(t, emptyPostgres(t), "")) })
+	t.Run("PostgreSQL", func(t *testing.T) { test(t, mustOpen(t, testenv.Postgres(t), "")) })
 }
 
 func TestProgressIsMergedAndDeleted(t *testing.T) { onBoth(t, progressIsMergedAndDeleted) }
@@ -122,13 +126,83 @@ func TestADatabaseThatIsNotOursToChangeIsRefusedUntouched(t *testing.T) {
 func TestAWriteThatFailsSaysWhyAndKeepsNothing(t *testing.T) {
 	for pragma, want := range map[string]string{"max_page_count = 1": "the server's disk is full", "query_only = true": "is read-only"} {
 		s := mustOpen(t, "", copyOf(t, "format-1"))
-		if _, err := s.writer.Exec("PRAGMA " + pragma); err != nil {
+		expect(t, nil, s.Check(t.Context()))
+		if _, err := s.writer.Exec("VACUUM; PRAGMA " + pragma); err != nil {
 			t.Fatal(err)
 		}
-		more := Progress{Attempts: []Attempt{{"third", "{}", 10, at(5), at(5), at(5)}}, Programs: []Program{{"third", strings.Repeat("#", 1<<20), at(5)}}}
+		more := Progress{Attempts: []Attempt{{Exercise: "third", Answer: "{}", XP: 10}}, Programs: []Program{{"third", strings.Repeat("#", 1<<20), at(5)}}}
 		if earned, err := s.Add(t.Context(), someone, more); earned != 0 || !problem.Is(err, http.StatusInsufficientStorage) || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %d XP and %v", want, earned, err)
 		}
+		if err := s.Check(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the check should say %q, and says %v", want, err)
+		}
 		mustHold(t, s, someone, sample)
+	}
+}
+
+func TestABusyDatabaseIsCalledBusy(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		expect(t, nil, s.writeAlone(t.Context(), func(*transaction) error {
+			ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+			defer cancel()
+			if _, err := s.Add(ctx, someone, sample); !problem.Is(err, http.StatusServiceUnavailable) || !strings.Contains(err.Error(), "too busy") {
+				t.Errorf("a save that waited too long got %v", err)
+			}
+			return nil
+		}))
+	})
+}
+
+func wrongAnswers(count int, text string) (p Progress) {
+	for n := range count {
+		p.Attempts = append(p.Attempts, Attempt{Exercise: "first", Answer: fmt.Sprint(n, text), Times: 1})
+	}
+	return p
+}
+
+func TestOneStudentKeepsOnlySoMuchButNeverLosesAFirstPass(t *testing.T) {
+	onBoth(t, func(t *testing.T, s *Store) {
+		for _, nearlyFull := range []string{fmt.Sprint("attempts = ", MaxAttempts-1), fmt.Sprint("bytes = ", MaxAnswerBytes-10)} {
+			b := Browser(nearlyFull)
+			mustAdd(t, s, b, Progress{}, 0)
+			if _, err := s.writer.Exec("UPDATE students SET " + nearlyFull); err != nil {
+				t.Fatal(err)
+			}
+			mustAdd(t, s, b, wrongAnswers(1, "letters"), 0)
+			if _, err := s.Add(t.Context(), b, wrongAnswers(2, "letters")); !problem.Is(err, http.StatusBadRequest) {
+				t.Errorf("one answer too many got %v", err)
+			}
+			mustAdd(t, s, b, Progress{Attempts: sample.Attempts[1:]}, 20)
+		}
+	})
+}
+
+// Zeroing deleted rows is not enough: among so many, SQLite leaves copies of some.
+func TestNoByteOfADeletedStudentStays(t *testing.T) {
+	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	s := mustOpen(t, "", dir)
+	if _, err := s.writer.Exec("PRAGMA synchronous = off"); err != nil {
+		t.Fatal(err)
+	}
+	const students = 40
+	name := func(n int) string { return fmt.Sprintf("<student %d>", n) }
+	for n := range 50 * students {
+		who := name(random.IntN(students))
+		_, err := s.Add(t.Context(), Browser(who), Progress{Attempts: []Attempt{{Exercise: who, Answer: fmt.Sprint(n, strings.Repeat(who, random.IntN(20)))}}})
+		expect(t, nil, err)
+	}
+	for n := 0; n < students; n += 2 {
+		expect(t, nil, s.Delete(t.Context(), Browser(name(n))))
+	}
+	// The scrub is still owed after a restart.
+	s.Close()
+	expect(t, nil, mustOpen(t, "", dir).Scrub(t.Context()))
+	main, _ := os.ReadFile(filepath.Join(dir, fileName))
+	log, _ := os.ReadFile(filepath.Join(dir, fileName+"-wal"))
+	for n := range students {
+		if found := bytes.Contains(append(main, log...), []byte(name(n))); found != (n%2 == 1) {
+			t.Errorf("is %s in the files? %t", name(n), found)
+		}
 	}
 }

@@ -4,8 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"net/http"
 	"strings"
 	"time"
+
+	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // patience bounds a transaction, so that a database which has gone silent is reported.
@@ -17,14 +21,41 @@ func (s *Store) read(ctx context.Context, do func(*transaction) error) error {
 
 // write runs a transaction. Those with the same lock run one at a time, on all replicas.
 func (s *Store) write(ctx context.Context, lock string, do func(*transaction) error) error {
-	return s.within(ctx, s.writer, nil, func(tx *transaction) error {
+	return s.writeLocked(ctx, do, "SELECT pg_advisory_xact_lock_shared(hashtext('acklab'), 0), pg_advisory_xact_lock(hashtextextended($1, 0))", lock)
+}
+
+// writeAlone runs a transaction while no other writes. It is for those that change who a student is, or many students at once.
+func (s *Store) writeAlone(ctx context.Context, do func(*transaction) error) error {
+	return s.writeLocked(ctx, do, "SELECT pg_advisory_xact_lock(hashtext('acklab'), 0)")
+}
+
+// writeLocked first runs a query that takes locks, unless the database is SQLite, which has one writer in any case.
+func (s *Store) writeLocked(ctx context.Context, do func(*transaction) error, locking string, args ...any) error {
+	var changed []string
+	err := s.within(ctx, s.writer, nil, func(tx *transaction) error {
 		if s.shared {
-			if err := tx.exec("SELECT pg_advisory_xact_lock(hashtextextended($1, 0))", lock); err != nil {
+			if err := tx.exec(locking, args...); err != nil {
 				return err
 			}
 		}
-		return do(tx)
+		if err := do(tx); err != nil {
+			return err
+		}
+		if changed = tx.changed; s.shared {
+			return s.notify(tx)
+		}
+		return nil
 	})
+	if err != nil {
+		if problem.Of(err).Status >= http.StatusInternalServerError {
+			s.writeFailed.Store(true)
+		}
+		return err
+	}
+	for _, class := range changed {
+		s.watchers.wake(class)
+	}
+	return nil
 }
 
 // within runs a transaction. A visitor who leaves in the middle of one does not undo it.
@@ -41,7 +72,7 @@ func (s *Store) within(ctx context.Context, db *sql.DB, options *sql.TxOptions, 
 		tx, err = db.BeginTx(ctx, options)
 	}
 	if err == nil {
-		if err = do(&transaction{ctx, tx}); err == nil {
+		if err = do(&transaction{ctx: ctx, tx: tx}); err == nil {
 			err = tx.Commit()
 		}
 		_ = tx.Rollback() // it has ended already, unless do failed
@@ -54,8 +85,9 @@ func (s *Store) within(ctx context.Context, db *sql.DB, options *sql.TxOptions, 
 
 // transaction has the few shapes of query that the store needs.
 type transaction struct {
-	ctx context.Context
-	tx  *sql.Tx
+	ctx     context.Context
+	tx      *sql.Tx
+	changed []string // the classes whose watchers are to be told
 }
 
 // storable replaces what PostgreSQL cannot hold in text, for both databases alike. It turns times into numbers.
@@ -94,6 +126,16 @@ func (t *transaction) scan(query string, args []any, columns ...any) error {
 		return ErrGone
 	}
 	return err
+}
+
+// inList adds values to a query's arguments, and returns the list to put after IN.
+func inList(args *[]any, values []string) string {
+	marks := []string{"NULL"}
+	for _, value := range values {
+		*args = append(*args, value)
+		marks = append(marks, fmt.Sprint("$", len(*args)))
+	}
+	return "(" + strings.Join(marks, ", ") + ")"
 }
 
 // row can be scanned into.

@@ -32,18 +32,26 @@ func (s *Store) Watch(ctx context.Context, class string) <-chan struct{} {
 
 // writeClass runs a transaction on a class that exists, and then tells its watchers.
 func (s *Store) writeClass(ctx context.Context, class string, do func(*transaction) error) error {
-	err := s.write(ctx, class, func(tx *transaction) error {
-		err := tx.scan("SELECT id FROM classes WHERE id = $1", []any{class}, new(string))
-		if err == nil {
-			err = do(tx)
+	return s.write(ctx, class, func(tx *transaction) error {
+		if err := tx.changeClass(class); err != nil {
+			return err
 		}
-		if err == nil && s.shared {
-			err = tx.exec("SELECT pg_notify($1, $2)", channel, s.replica+" "+class)
-		}
-		return err
+		return do(tx)
 	})
-	if err == nil {
-		s.watchers.wake(class)
+}
+
+// changeClass has a class's watchers told once the transaction is committed. It returns ErrGone if there is no such class.
+func (t *transaction) changeClass(class string) error {
+	t.changed = append(t.changed, class)
+	return t.scan("SELECT id FROM classes WHERE id = $1", []any{class}, new(string))
+}
+
+// notify tells the other replicas of the classes that a transaction has changed, if it is committed.
+func (s *Store) notify(tx *transaction) error {
+	for _, class := range tx.changed {
+		if err := tx.exec("SELECT pg_notify($1, $2)", channel, s.replica+" "+class); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

@@ -22,7 +22,7 @@ type Card struct {
 }
 
 func (s School) card(e *lessons.Exercise) Card {
-	return Card{School: s, Exercise: e, Parts: s.Parts(e)}
+	return Card{School: s, Exercise: e, Parts: s.Forms[e.ID]}
 }
 
 // Regions renders the parts of the card, and of its page, that a request has changed.

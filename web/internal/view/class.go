@@ -1,35 +1,28 @@
 package view
 
 import (
-	"context"
 	"net/url"
 	"slices"
 	"time"
-
-	"github.com/a-h/templ"
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/web/internal/gradebook"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
-// Seat is a student's place in a class, with what has been set for it.
-type Seat struct {
-	store.Member
-	Books []*gradebook.Book // with no rows
-}
-
 // Joining is the form by which a student joins a class.
 type Joining struct {
-	Class      *store.Class // nil until the code is known to be right
+	Class      *store.Class  // nil until the code is known to be right
+	Seat       *store.Member // that the browser has in it already, or nil
 	Code, Name string
+	Said       store.Identity
 	Err        error
 }
 
 // Class is the instructor's page of a class.
 type Class struct {
 	Invitation
-	Members []store.Member
+	Members []store.Listed
 	Books   []*gradebook.Book // with no rows
 }
 
@@ -42,10 +35,12 @@ type Draft struct {
 // Work is one student's attempts at an exercise.
 type Work struct {
 	store.Member
-	Exercise *lessons.Exercise
-	Attempts []store.Work
+	Exercise    *lessons.Exercise
+	Attempts    []store.Work
+	Assignments []store.Assignment // of the class
 	// The attempt on show, graded again.
-	Shown   store.Work
+	Shown   store.Attempt
+	Digest  string
 	Answer  lessons.Answer
 	Verdict *lessons.Verdict
 	Err     error // why it could not be graded
@@ -73,18 +68,34 @@ func workPath(class, seat, exercise, digest string) string {
 	return address(ClassPath(class, "students", seat, "exercises", exercise), query)
 }
 
-// BookRegions renders the parts of a gradebook's page that change.
-func BookRegions(ctx context.Context, b *gradebook.Book) (map[string]string, error) {
-	return renderRegions(ctx, map[string]func(*gradebook.Book) templ.Component{"grid": grid, "blunders": blunders}, b, nil)
+// lateFor lists the titles of the assignments that an attempt came too late for.
+func (w Work) lateFor(received time.Time) (titles []string) {
+	for _, a := range w.Assignments {
+		if slices.Contains(a.Lessons, w.Exercise.Lesson.Name) && a.IsLate(received) {
+			titles = append(titles, a.Title)
+		}
+	}
+	return titles
 }
 
-var cellWords = map[gradebook.Mark]string{gradebook.Tried: "not passed yet", gradebook.Late: "passed late", gradebook.Passed: "passed"}
+// homework lists the assignments of one of a student's classes.
+func (s School) homework(class string) (books []*gradebook.Book) {
+	for _, a := range s.Assignments {
+		if a.Class == class {
+			books = append(books, gradebook.Open(s.Course, a))
+		}
+	}
+	return books
+}
 
-// missing lists an assignment's lessons that the course no longer has.
-func missing(b *gradebook.Book) []string {
-	return slices.DeleteFunc(slices.Clone(b.Lessons), func(name string) bool {
-		return slices.ContainsFunc(b.Taught, func(l *lessons.Lesson) bool { return l.Name == name })
-	})
+// passedLate counts the exercises of an assignment that a student passed after its due date.
+func (s School) passedLate(b *gradebook.Book) (n int) {
+	for _, e := range b.Exercises {
+		if s.Late(e, b.Assignment) {
+			n++
+		}
+	}
+	return n
 }
 
 func isoTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -16,18 +16,29 @@ import (
 type School struct {
 	*progress.Standing
 	Now      time.Time
-	Mistakes []error // of files that did not load
-	Warning  string  // why progress is not safe, or ""
-	Edition  string  // set if the page should reload when the files change
-	Query    string  // of a search
-	Teaches  bool    // the visitor is the instructor
+	Mistakes []error             // of files that did not load
+	Warning  string              // why progress is not safe, or ""
+	Edition  string              // set if the page should reload when the files change
+	Forms    map[string][]string // what each exercise of the lesson on show last held, by its ID
+	Query    string              // of a search
+	Teaches  bool                // the visitor is the instructor
 }
 
-// Transfer is what came of importing a file. Its zero value means that none was sent.
-type Transfer struct {
+// Keeping is the page on which progress is carried, exported, imported and deleted.
+type Keeping struct {
+	RecoveryLink string // "" for a browser that has nothing to recover
+	Done         string // names one of doneWords, or nothing
+
+	// What came of importing a file. With both Imported and Err, a part may have been stored.
 	Imported *progress.Imported
 	Earned   int
 	Err      error
+}
+
+var doneWords = map[string]string{
+	"left":    "You have left this computer. Your progress is still on the server, and your recovery link leads to it.",
+	"deleted": "Your progress is deleted.",
+	"wiping":  "Your progress is deleted. Its last traces on the server’s disk are wiped as soon as the server can.",
 }
 
 // Scratch is an empty Redis, on which a lesson's commands are replayed.

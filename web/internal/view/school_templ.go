@@ -538,7 +538,7 @@ func CourseProblem(s School, err error) templ.Component {
 }
 
 // CourseMap lists the lessons, and shows where to go on.
-func CourseMap(s School, seats []Seat) templ.Component {
+func CourseMap(s School) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -737,7 +737,7 @@ func CourseMap(s School, seats []Seat) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, own := range seats {
+			for _, own := range s.Seats {
 				templ_7745c5c3_Err = seat(s, own).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -1,0 +1,55 @@
+// Package testenv finds the servers and programs that acklab's own tests need. It is not promised to other programs.
+package testenv
+
+import (
+	"context"
+	"crypto/rand"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Missing skips a test that lacks something, and says why. With CI=true it fails the test instead.
+func Missing(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+// Postgres returns the URL of a new, empty schema, which is dropped when the test ends.
+// Connections to that URL have the schema's name as their application_name.
+func Postgres(t testing.TB) string {
+	t.Helper()
+	server := os.Getenv("ACKLAB_TEST_POSTGRES")
+	address, err := url.Parse(server)
+	if err != nil || address.Host == "" {
+		Missing(t, "no PostgreSQL: set ACKLAB_TEST_POSTGRES to its URL")
+	}
+	schema := "acklab_" + strings.ToLower(rand.Text())
+	ExecPostgres(t, server, "CREATE SCHEMA "+schema)
+	t.Cleanup(func() { ExecPostgres(t, server, "DROP SCHEMA "+schema+" CASCADE") })
+	query := address.Query()
+	query.Set("search_path", schema)
+	query.Set("application_name", schema)
+	address.RawQuery = query.Encode()
+	return address.String()
+}
+
+// ExecPostgres runs statements on a connection of their own.
+func ExecPostgres(t testing.TB, url, statements string) {
+	t.Helper()
+	ctx := context.WithoutCancel(t.Context())
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, statements); err != nil {
+		t.Fatal(err)
+	}
+}
