@@ -68,8 +68,8 @@ func (s *server) wholeBook(r *http.Request) (*gradebook.Book, error) {
 	course := s.edition.Load().course
 	b := gradebook.Open(course, a)
 	if len(b.Missing) > 0 {
-		return nil, problem.New(http.StatusConflict, "these grades would lack the columns of %s, which the course does not have just now. "+
-			"Mend its file, or take it out of the assignment", strings.Join(b.Missing, " and "))
+		return nil, problem.New(http.StatusConflict, "these grades would lack the columns of “%s”, which the course does not have just now. "+
+			"Mend its file, or take it out of the assignment", strings.Join(b.Missing, "” and “"))
 	}
 	for _, e := range b.Exercises {
 		if e.Version.Own == "" {

@@ -165,7 +165,7 @@ func TestAnImportKeepsAttemptsAtAnExerciseThatIsAway(t *testing.T) {
 		file := first.get("/progress/export").body
 		a.edit("kind: sort", "kind: srot")
 		for range 2 {
-			second.expect(second.upload(file), http.StatusOK, "for 0 XP more. This course does not have pick.")
+			second.expect(second.upload(file), http.StatusOK, "for 0 XP more. This course has no exercise called “pick”.")
 		}
 		a.edit()
 		second.awaits("/progress", "1 of 13 exercises passed")
@@ -185,9 +185,9 @@ func TestALessonWithATypoStaysInItsAssignment(t *testing.T) {
 		}
 
 		a.edit("kind: sort", "kind: srot")
-		a.instructor.expect(a.instructor.get(assignment+"/edit"), http.StatusOK, "does not have mine just now")
+		a.instructor.expect(a.instructor.get(assignment+"/edit"), http.StatusOK, "does not have “mine” just now")
 		save()
-		a.instructor.expect(a.instructor.get(assignment+"/grades.csv"), http.StatusConflict, "would lack the columns of mine")
+		a.instructor.expect(a.instructor.get(assignment+"/grades.csv"), http.StatusConflict, "would lack the columns of “mine”")
 		a.edit()
 		save("missing", "mine") // from a form that was opened before the typo was mended
 		a.mustHaveMarks(assignment, map[string]string{"Ann": "pick:passed"})

@@ -66,11 +66,12 @@ func TestAnImportIsGradedAgain(t *testing.T) {
 	forger := newVisitor(t, base)
 	forged := strings.NewReplacer(`"passed": false`, `"passed": true, "xp": 999`, `"27"`, `"5"`, `"kinds-console"`, `"gone"`).Replace(file)
 	forger.expect(forger.upload(forged), http.StatusOK, "Imported 3 answers, 1 program and 1 flashcard, for 0 XP more. "+
-		"The file calls these passed, but they do not pass here. They are kept as attempts. About five : 1 answer "+kindsCourse().Exercise("kinds-fix").Title+" : 1 answer This course does not have gone.")
+		"The file calls these passed, but they do not pass here. They are kept as attempts. About five : 1 answer "+kindsCourse().Exercise("kinds-fix").Title+" : 1 answer This course has no exercise called “gone”.")
 
 	for text, want := range map[string]string{
 		"":                 "not a file that acklab exported",
 		"name,xp\nme,1000": "not a file that acklab exported",
+		strings.Replace(file, "mine", "caf\xe9", 1): "not UTF-8",
 		`{"cards": [],}`:   "at byte 14",
 		file[:len(file)/2]: "cut short",
 		strings.Replace(file, `"version": 1`, `"version": 2`, 1): "from a newer acklab",

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -75,7 +76,9 @@ func Export(w io.Writer, p store.Progress) error {
 }
 
 func read(data []byte) (f file, err error) {
-	err = json.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))).Decode(&f)
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		err = json.NewDecoder(bytes.NewReader(data)).Decode(&f)
+	}
 	var syntax *json.SyntaxError
 	switch {
 	case f.Format == formatName && f.Version > formatVersion:
@@ -88,6 +91,8 @@ func read(data []byte) (f file, err error) {
 		return f, problem.Invalid("this file is damaged: %v", err)
 	case err != nil, f.Format != formatName, f.Version < 1:
 		return f, problem.Invalid("this is not a file that acklab exported; it is usually called acklab-progress.json")
+	case !utf8.Valid(data):
+		return f, problem.Invalid("this file is not UTF-8, so some of its letters would be damaged; export it again, or save it as UTF-8")
 	case len(f.Attempts) > store.MaxAttempts:
 		return f, problem.Invalid("this file has more than %d attempts", store.MaxAttempts)
 	}
