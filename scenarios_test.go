@@ -182,16 +182,9 @@ func TestSameTraceEveryTime(t *testing.T) {
 	})
 }
 
-func skipWallClockIDs(t *testing.T, sc *sim.Scenario) {
-	if sc.Name == "idempotent-xadd" {
-		t.Skip("a real Redis takes an idempotent XADD only with *, so it picks the ID by its own clock")
-	}
-}
-
 func TestSameTraceOnRedis88TwentyAtOnce(t *testing.T) {
 	backend := redis88(t)
 	each(t, func(t *testing.T, sc *sim.Scenario) {
-		skipWallClockIDs(t, sc)
 		want := traceOf(t, sc, nil)
 		var runs sync.WaitGroup
 		for range thorough(sc, 20, 1) {
@@ -246,7 +239,6 @@ func TestRewindingGivesTheSameFrames(t *testing.T) {
 func TestSameFramesOnRedis88(t *testing.T) {
 	backend := redis88(t)
 	each(t, func(t *testing.T, sc *sim.Scenario) {
-		skipWallClockIDs(t, sc)
 		want, got := frames(t, sc, sim.Options{}, 0, theEnd), frames(t, sc, sim.Options{Backend: backend}, 0, theEnd)
 		if want, got := asJSON(t, want), asJSON(t, got); got != want {
 			t.Error(firstDifference(want, got))

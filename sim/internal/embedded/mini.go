@@ -52,8 +52,14 @@ func (m *mini) do(args ...string) resp.Value {
 	m.redis.Server().Dispatch(m.peer, args)
 	m.peer.Flush()
 	reply, _, _ := resp.Decode(m.out.String()) // anything else is nil
+	if m.out.Cap() > keptBuffer {
+		m.out = bytes.Buffer{}
+	}
 	return reply
 }
+
+// keptBuffer is the largest buffer that is kept for the next reply.
+const keptBuffer = 16 << 10
 
 // unlock frees the lock that miniredis keeps if a handler panics, and drops any half-written reply.
 func (m *mini) unlock() {

@@ -2,7 +2,6 @@ package remote
 
 import (
 	"maps"
-	"strings"
 
 	"github.com/acklab/acklab/sim/internal/command"
 	"github.com/acklab/acklab/sim/internal/resp"
@@ -40,7 +39,7 @@ func (st *store) deliver(g *group, id string, at int64) {
 		g.deliveries = map[string]delivery{}
 	}
 	st.turns++
-	g.deliveries[strings.Clone(id)] = delivery{at, st.turns} // id is a slice of a whole reply
+	g.deliveries[id] = delivery{at, st.turns}
 }
 
 func (st *store) visit(g *group, name string, active bool) {

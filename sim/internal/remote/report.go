@@ -64,6 +64,7 @@ func (st *store) xinfo(spec *command.Spec, args []string) resp.Value {
 			setTime(info, "inactive", st.now-c.active)
 		}
 	case "STREAM":
+		st.countProducers(args[2], reply)
 		for _, groupInfo := range reply.Field("groups").Elems {
 			g := st.group(args[2], groupInfo.Field("name").Str)
 			setDeliveryTimes(g, groupInfo.Field("pending"))

@@ -29,6 +29,7 @@ type Server struct {
 	name    string
 	version string
 	major   int
+	minor   int
 	lease   time.Duration
 
 	stopUpkeep context.CancelFunc
@@ -91,6 +92,7 @@ func parseURL(raw string) (*redis.Options, error) {
 	if options.PoolSize == 0 {
 		options.PoolSize = 128
 	}
+	options.Dialer = everyTime(redis.NewDialer(options))
 	return options, nil
 }
 
@@ -117,11 +119,10 @@ func (s *Server) describe(info string) error {
 	if version := fields["valkey_version"]; version != "" {
 		s.name = "Valkey " + version
 	}
-	var minor int
-	if _, err := fmt.Sscanf(s.version, "%d.%d", &s.major, &minor); err != nil {
+	if _, err := fmt.Sscanf(s.version, "%d.%d", &s.major, &s.minor); err != nil {
 		return fmt.Errorf("the server at %s does not say which version of Redis it is", s.addr)
 	}
-	if s.major < 6 || s.major == 6 && minor < 2 {
+	if s.major < 6 || s.major == 6 && s.minor < 2 {
 		return fmt.Errorf("the server at %s is %s, and acklab needs 6.2 or later", s.addr, s.name)
 	}
 	for _, mode := range []string{fields["redis_mode"], fields["server_mode"]} {

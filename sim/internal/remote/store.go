@@ -13,6 +13,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/backend"
 	"github.com/acklab/acklab/sim/internal/command"
 	"github.com/acklab/acklab/sim/internal/resp"
+	"github.com/acklab/acklab/sim/internal/stream"
 )
 
 // store implements backend.Store. Inside it, keys have their prefix.
@@ -30,9 +31,10 @@ type store struct {
 	pruneAt int
 	unsent  [][]string // changes to the index, which go ahead of the next command
 
-	now     int64
-	streams map[string]ledger
-	turns   uint64
+	now       int64
+	streams   map[string]ledger
+	producers map[string]*stream.Producers // of the streams that have any
+	turns     uint64
 
 	subscriber    *redis.PubSub // nil while there are no subscriptions
 	subscriptions map[backend.Subscription]bool
@@ -47,6 +49,7 @@ func newStore(s *Server) *store {
 		indexed:       map[string]bool{},
 		pruneAt:       batch,
 		streams:       map[string]ledger{},
+		producers:     map[string]*stream.Producers{},
 		subscriptions: map[backend.Subscription]bool{},
 	}
 }
@@ -97,6 +100,7 @@ func (st *store) dispatch(spec *command.Spec, args []string) resp.Value {
 	reply := st.call(args...)
 	if !reply.IsError() {
 		st.follow(spec, args, reply)
+		st.followProducers(spec, args, reply)
 	}
 	return reply
 }
@@ -114,8 +118,8 @@ func (st *store) hidePrefix(spec *command.Spec, reply resp.Value) resp.Value {
 	case reply.IsError():
 		return resp.Error(strings.ReplaceAll(reply.Str, st.prefix, ""))
 	case spec.Name == "XREAD" || spec.Name == "XREADGROUP":
-		for _, stream := range reply.Elems {
-			hide(stream)
+		for _, read := range reply.Elems {
+			hide(read)
 		}
 	case spec.Name == "LMPOP" || spec.Name == "ZMPOP":
 		hide(reply)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/acklab/acklab/sim/internal/command"
 	"github.com/acklab/acklab/sim/internal/resp"
+	"github.com/acklab/acklab/sim/internal/stream"
 )
 
 // entryID is a stream entry's ID.
@@ -26,8 +27,15 @@ func parseID(text string) (id entryID, ok bool) {
 	return id, ok && len(text) <= longest
 }
 
-// xadd puts the ID that Redis would choose at the virtual time in place of `*`.
 func (st *store) xadd(args []string) resp.Value {
+	if add, ok := stream.ParseIdempotent(args); ok && st.server.hasIdempotentAdd() {
+		return st.addOnce(add)
+	}
+	return st.addPlain(args)
+}
+
+// addPlain puts the ID that Redis would choose at the virtual time in place of `*`.
+func (st *store) addPlain(args []string) resp.Value {
 	if at := autoID(args); at > 0 {
 		last, _ := parseID(st.call("XINFO", "STREAM", args[1]).Field("last-generated-id").Str)
 		switch {
@@ -43,7 +51,6 @@ func (st *store) xadd(args []string) resp.Value {
 }
 
 // autoID returns the position of XADD's `*`, or 0 if there is none to replace.
-// An idempotent XADD refuses any other ID, so it keeps the server's clock.
 func autoID(args []string) int {
 	for i := 2; i < len(args); i++ {
 		switch command.Option(args[i]) {

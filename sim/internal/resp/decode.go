@@ -6,6 +6,7 @@ import (
 )
 
 // Decode reads one RESP2 reply, and reports whether it was whole and well formed.
+// Its strings are copies, so that keeping one does not keep all of wire.
 func Decode(wire string) (v Value, rest string, ok bool) {
 	line, rest, ok := strings.Cut(wire, "\r\n")
 	if !ok || line == "" {
@@ -14,9 +15,9 @@ func Decode(wire string) (v Value, rest string, ok bool) {
 	mark, text := line[0], line[1:]
 	switch mark {
 	case '+':
-		return Status(text), rest, true
+		return Status(strings.Clone(text)), rest, true
 	case '-':
-		return Error(text), rest, true
+		return Error(strings.Clone(text)), rest, true
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
 	switch {
@@ -26,7 +27,7 @@ func Decode(wire string) (v Value, rest string, ok bool) {
 	case mark == '$' && n < 0:
 		return Nil, rest, true
 	case mark == '$' && n <= int64(len(rest)-2):
-		return Bulk(rest[:n]), rest[n+2:], true
+		return Bulk(strings.Clone(rest[:n])), rest[n+2:], true
 	case mark == '*' && n < 0:
 		return NilArray, rest, true
 	case mark == '*' && n <= int64(len(rest)):

@@ -16,6 +16,7 @@ const (
 )
 
 // Split cuts a command line into arguments by redis-cli's quoting rules.
+// They are copies, so that keeping one does not keep the whole line.
 func Split(line string) ([]string, error) {
 	var args []string
 	for {
@@ -25,7 +26,7 @@ func Split(line string) ([]string, error) {
 		}
 		end := strings.IndexAny(line, spaces+`"'`)
 		if end < 0 {
-			return append(args, line), nil
+			return append(args, strings.Clone(line)), nil
 		}
 		arg := line[:end]
 		line = line[end:]
@@ -36,7 +37,7 @@ func Split(line string) ([]string, error) {
 			}
 			arg, line = arg+quoted, rest
 		}
-		args = append(args, arg)
+		args = append(args, strings.Clone(arg))
 	}
 }
 

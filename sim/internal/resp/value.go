@@ -104,3 +104,22 @@ func (v Value) Field(name string) Value {
 	}
 	return Nil
 }
+
+// Size is about how many bytes of memory v takes.
+func (v Value) Size() int64 {
+	const valueBytes = 64
+	size := valueBytes + int64(len(v.Str))
+	for i := range v.Elems {
+		size += v.Elems[i].Size()
+	}
+	return size
+}
+
+// SizeOf is about how many bytes of memory some strings take.
+func SizeOf(texts ...string) (size int64) {
+	const stringBytes = 24
+	for _, text := range texts {
+		size += stringBytes + int64(len(text))
+	}
+	return size
+}

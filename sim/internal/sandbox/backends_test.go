@@ -77,7 +77,12 @@ func (g *generator) pause() int64 { return []int64{0, 0, 0, 0, 1, 9, 10, 90, 100
 var seeds = flag.Int("seeds", 4, "how many random sequences are played on two backends at once")
 
 var themes = map[string][]string{
-	"streams":    clockedStreamWork,
+	"streams": clockedStreamWork,
+	"producers": {
+		"XADD <key> [ NOMKSTREAM ] IDMP p|q a|b|c [ MAXLEN <n> ] * f <word>", "XADD <key> IDMPAUTO p|q * f 1|2", "XADD <key> IDMP p a * f v",
+		"XCFGSET <key> [ IDMP-DURATION 1|2 ] [ IDMP-MAXSIZE <n> ]", "XINFO STREAM <key> [ FULL ]", "XADD <key> * f v",
+		"COPY <key> <key> REPLACE", "RENAME|RENAMENX <key> <key>", "DEL|GETDEL <key>", "SET <key> v PX 10",
+	},
 	"everything": slices.Concat(clockedStreamWork, unorderedWork, transactionWork, pubsubWork, expiryWork, collectionWork, scriptWork),
 }
 

@@ -38,6 +38,7 @@ func (d *dedup) clone() dedup {
 
 // recall returns the entry that a message became, and counts it as a duplicate.
 func (d *dedup) recall(now int64, name, message string) (id, bool) {
+	name, message = shortened(name), shortened(message)
 	d.expire(now, name)
 	p := d.producers[name]
 	if p == nil {
@@ -51,6 +52,7 @@ func (d *dedup) recall(now int64, name, message string) (id, bool) {
 }
 
 func (d *dedup) remember(name, message string, at id) {
+	name, message = shortened(name), shortened(message)
 	if d.producers == nil {
 		d.producers = map[string]*producer{}
 	}
@@ -65,6 +67,15 @@ func (d *dedup) remember(name, message string, at id) {
 	if int64(len(p.order)) > d.maxSize {
 		p.forgetOldest()
 	}
+}
+
+// shortened bounds the memory that an ID takes, which no command shows again.
+func shortened(name string) string {
+	if len(name) <= sha256.Size {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return string(sum[:])
 }
 
 // expire judges a message's age by its entry's ID.
@@ -113,7 +124,11 @@ func (db *DB) xcfgset(args []string) (resp.Value, error) {
 	if len(args) == 2 {
 		return resp.Nil, refusal("ERR At least one parameter must be specified")
 	}
-	next := s.dedup
+	return resp.OK, s.dedup.configure(args[2:])
+}
+
+func (d *dedup) configure(options []string) error {
+	next := *d
 	settings := map[string]*struct {
 		value *int64
 		most  int64
@@ -123,27 +138,27 @@ func (db *DB) xcfgset(args []string) (resp.Value, error) {
 		"IDMP-DURATION": {value: &next.seconds, most: 86400, unit: "seconds"},
 		"IDMP-MAXSIZE":  {value: &next.maxSize, most: 10000, unit: "entries"},
 	}
-	for option := range slices.Chunk(args[2:], 2) {
+	for option := range slices.Chunk(options, 2) {
 		name := command.Option(option[0])
 		setting := settings[name]
 		if setting == nil || len(option) < 2 {
-			return resp.Nil, errSyntax
+			return errSyntax
 		}
 		if setting.given {
-			return resp.Nil, refusef("ERR %s specified multiple times", name)
+			return refusef("ERR %s specified multiple times", name)
 		}
 		n, err := integerOr(option[1], errNotInteger)
 		if err != nil {
-			return resp.Nil, err
+			return err
 		}
 		if n < 1 || n > setting.most {
-			return resp.Nil, refusef("ERR %s must be between 1 and %d %s", name, setting.most, setting.unit)
+			return refusef("ERR %s must be between 1 and %d %s", name, setting.most, setting.unit)
 		}
 		*setting.value, setting.given = n, true
 	}
-	if next.seconds != s.dedup.seconds || next.maxSize != s.dedup.maxSize {
+	if next.seconds != d.seconds || next.maxSize != d.maxSize {
 		next.producers = nil
 	}
-	s.dedup = next
-	return resp.OK, nil
+	*d = next
+	return nil
 }

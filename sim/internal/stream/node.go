@@ -28,6 +28,7 @@ func (e *entry) reply() resp.Value { return resp.Array(e.id.reply(), e.fields) }
 // trimming with "~" removes only whole ones. A deleted entry keeps its room.
 type node struct {
 	entries []entry // never empty
+	added   int     // deleted or not
 	live    int
 	bytes   int // as Redis would pack it
 }
@@ -55,13 +56,28 @@ func (n *node) hasRoom(fields resp.Value) bool {
 	for _, f := range fields.Elems {
 		bytes += len(f.Str)
 	}
-	return len(n.entries) < nodeMaxEntries && bytes < nodeMaxBytes
+	return n.added < nodeMaxEntries && bytes < nodeMaxBytes
+}
+
+// compact frees deleted entries once they are most of the node. The first and the last stay, since they bound it.
+func (n *node) compact() {
+	if len(n.entries) <= 2*n.live+2 {
+		return
+	}
+	kept := make([]entry, 0, n.live+2)
+	for i, e := range n.entries {
+		if !e.deleted || i == 0 || i == len(n.entries)-1 {
+			kept = append(kept, e)
+		}
+	}
+	n.entries = kept
 }
 
 // add counts an ID as its distance from the node's first, and field names only
 // if they differ from the first entry's.
 func (n *node) add(e entry) {
 	n.entries = append(n.entries, e)
+	n.added++
 	n.live++
 
 	first, fields := &n.entries[0], e.fields.Elems

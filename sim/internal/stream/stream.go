@@ -122,6 +122,8 @@ func (s *stream) delete(target id) bool {
 	s.bury(s.nodes[i], e)
 	if s.nodes[i].live == 0 {
 		s.dropNode(i)
+	} else {
+		s.nodes[i].compact()
 	}
 	if s.maxDeleted.less(target) {
 		s.maxDeleted = target

@@ -92,6 +92,7 @@ func (s *stream) trim(t *trimming) int64 {
 		if whole && n.live == 0 {
 			s.dropNode(i)
 		} else {
+			n.compact()
 			i++
 		}
 	}
