@@ -17,6 +17,8 @@ const (
 	pendingShown = 6
 	groupsShown  = 8
 	keysShown    = 24
+	textsShown   = 128  // the names and values of an entry
+	bytesShown   = 2000 // of one of those, or of an element
 )
 
 // Board is the state of Redis, read back from the backend. Long things are
@@ -156,7 +158,7 @@ func (r *Run) readKey(key string) any {
 	case "stream":
 		return r.readStream(key)
 	case "list":
-		elements := peek("LRANGE", key, "0", strconv.Itoa(entriesShown-1)).Texts()
+		elements := shown(peek("LRANGE", key, "0", strconv.Itoa(entriesShown-1)).Texts()...)
 		return List{Key: key, DLQ: key == r.sc.DLQ && key != "", Length: int(peek("LLEN", key).Int), Elements: elements}
 	default:
 		k := Key{Key: key, Type: kind, Size: int(peek(cmp.Or(sizeCommands[kind], "EXISTS"), key).Int)}
@@ -167,12 +169,21 @@ func (r *Run) readKey(key string) any {
 	}
 }
 
+// shown cuts texts down, so that a frame does not keep large values that Redis has let go.
+func shown(texts ...string) []string {
+	short := make([]string, min(len(texts), textsShown))
+	for i := range short {
+		short[i] = resp.Abridge(texts[i], bytesShown)
+	}
+	return short
+}
+
 func (r *Run) readStream(key string) Stream {
 	peek := r.world.Sandbox.Peek
 	s := Stream{Key: key, DLQ: key == r.sc.DLQ && key != "", Length: int(peek("XLEN", key).Int)}
 	for _, e := range slices.Backward(peek("XREVRANGE", key, "+", "-", "COUNT", strconv.Itoa(entriesShown)).Elems) {
 		fields := e.At(1).Texts()
-		s.Entries = append(s.Entries, Entry{e.At(0).Str, r.world.Ledger.EntryName(key, fields), fields})
+		s.Entries = append(s.Entries, Entry{e.At(0).Str, shown(r.world.Ledger.EntryName(key, fields))[0], shown(fields...)})
 	}
 	groups := peek("XINFO", "GROUPS", key).Elems
 	s.MoreGroups = max(0, len(groups)-groupsShown)
@@ -186,7 +197,7 @@ func (r *Run) readStream(key string) Stream {
 		}
 		for _, row := range peek("XPENDING", key, g.Name, "-", "+", strconv.Itoa(pendingShown)).Elems {
 			id := row.At(0).Str
-			g.Pending = append(g.Pending, Pending{id, r.entryName(key, id), row.At(1).Str, duration(row.At(2).Int), row.At(3).Int})
+			g.Pending = append(g.Pending, Pending{id, shown(r.entryName(key, id))[0], row.At(1).Str, duration(row.At(2).Int), row.At(3).Int})
 		}
 		s.Groups = append(s.Groups, g)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/jail"
 	"github.com/acklab/acklab/sim/internal/program"
 	"github.com/acklab/acklab/sim/internal/scenario"
+	"github.com/acklab/acklab/sim/internal/share"
 	"github.com/acklab/acklab/sim/internal/world"
 )
 
@@ -23,8 +24,9 @@ const (
 	editTime     = 10 * time.Second // of processor time, for a whole search; one of a worker that starves under traffic takes 3
 )
 
-// ErrBusy is the error for a visitor's program that found no child process free to run it.
-var ErrBusy = errors.New("too many programs are running just now; try again in a moment")
+// ErrBusy is matched by the error for work that the server had no room for: no child process was free
+// for a program or a script, or the [Budget] had no memory. It says nothing of the work, which may be tried again.
+var ErrBusy = share.ErrBusy
 
 // SourceError is a mistake in [Workers.Source]. Line and Column count from 1.
 type SourceError struct {
@@ -41,6 +43,12 @@ type edit struct {
 	program string
 	code    *program.Program // in the child
 	tape    *program.Tape    // nil in a child that only searches
+	size    int64            // of the tape, in the parent
+}
+
+func (e *edit) load(takes []program.Take) {
+	e.tape.Takes = takes
+	e.size = e.tape.Size()
 }
 
 // launch starts a process of the edited program, or returns nil for another.
@@ -80,11 +88,12 @@ type editJob struct {
 }
 
 type editResult struct {
-	Takes   []program.Take
-	Report  *Report
-	Printed []string
-	Mistake *SourceError
-	Error   string
+	Takes          []program.Take
+	Report         *Report
+	Printed        []string
+	Mistake        *SourceError
+	Error          string
+	Busy, Internal bool // Error is an ErrBusy, or an ErrInternal
 }
 
 var editPool *jail.Pool
@@ -98,7 +107,7 @@ func init() {
 			err = job.do(&result)
 		}
 		if err != nil && !errors.As(err, &result.Mistake) {
-			result = editResult{Error: err.Error()}
+			result = editResult{Error: err.Error(), Busy: errors.Is(err, ErrBusy), Internal: errors.Is(err, ErrInternal)}
 		}
 		return encode(result)
 	})
@@ -155,24 +164,28 @@ func (job editJob) send(ctx context.Context, sc *Scenario) (editResult, error) {
 	job.File, job.Data = sc.file, sc.data
 	data, err := editPool.Do(ctx, encode(job), nil)
 	switch {
+	case ctx.Err() != nil:
+		return result, ctx.Err()
+	case errors.Is(err, jail.ErrBusy):
+		return result, ErrBusy
 	case errors.Is(err, jail.ErrMemory):
 		return result, fmt.Errorf("the program was stopped: it took more than %d MiB of memory; look for a string or a list that keeps growing", editMemory>>20)
 	case errors.Is(err, jail.ErrStack):
 		return result, errors.New("the program was stopped: its calls or brackets nest too deeply")
 	case errors.Is(err, jail.ErrTime):
 		return result, fmt.Errorf("the program was stopped: it computed for more than %s; look for a loop that never ends, or never waits", editTime)
-	case ctx.Err() != nil:
-		return result, ctx.Err()
-	case errors.Is(err, jail.ErrBusy):
-		return result, ErrBusy
 	case err == nil:
 		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&result)
 	}
 	switch {
 	case err != nil:
-		return result, fmt.Errorf("the program could not be run: %w", err)
+		return result, fmt.Errorf("%w to run the program: %w", ErrInternal, err)
 	case result.Mistake != nil:
 		return result, result.Mistake
+	case result.Busy:
+		return result, share.Busy(result.Error)
+	case result.Internal:
+		return result, fmt.Errorf("%w in the program's process: %s", ErrInternal, result.Error)
 	case result.Error != "":
 		return result, errors.New(result.Error)
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim/internal/fate"
+	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/world"
 )
 
@@ -46,6 +47,7 @@ const (
 // recorder keeps a History. A run that was not asked for one has none.
 type recorder struct {
 	passages  []passage
+	size      int64 // of the passages
 	earlier   int
 	performed map[[2]string]bool // by job and message
 	states    map[string]string
@@ -61,6 +63,7 @@ type recorder struct {
 
 type passage struct {
 	event world.Event
+	size  int64
 	Passage
 }
 
@@ -148,14 +151,17 @@ func (h *recorder) add(e world.Event, frame int) {
 	if last := h.last(); last != nil && !e.Quiet && last.isContinuedBy(&e) {
 		next.Count += last.Count
 		next.Messages, next.Moved = fewNames(append(last.Messages, next.Messages...)), last.Moved+next.Moved
+		h.size += next.size - last.size
 		*last, h.stateless = next, max(h.stateless, 1)
 		return
 	}
 	if len(h.passages) == passagesKept {
+		h.size -= h.passages[0].size
+		h.passages[0] = passage{}
 		h.passages = h.passages[1:]
 		h.earlier++
 	}
-	h.passages = append(h.passages, next)
+	h.passages, h.size = append(h.passages, next), h.size+next.size
 	h.stateless++
 }
 
@@ -172,7 +178,7 @@ func (h *recorder) newPassage(e world.Event, frame int) passage {
 	case world.Start, world.Heal:
 		p.Subject = e.Text
 	case world.Work:
-		p.Subject, p.Messages, p.Moved = e.Text, []string{e.Name}, 1
+		p.Subject, p.Messages, p.Moved = e.Text, []string{shortName(e.Name)}, 1
 		if pair := [2]string{e.Text, e.Name}; e.Outcome == fate.Performed {
 			p.Again, h.performed[pair] = h.performed[pair], true
 		}
@@ -187,15 +193,20 @@ func (h *recorder) newPassage(e world.Event, frame int) passage {
 	}
 	e.Typed = false // so that it is cut as short as any other
 	abridge(&e)
-	return passage{e, p}
+	const passageBytes = 512 // with its share of the states
+	return passage{e, passageBytes + eventSize(&e) + resp.SizeOf(p.Messages...), p}
 }
 
-// fewNames returns a copy of the first few names, and the last.
+// fewNames returns a short copy of the first few names, and the last.
 func fewNames(names []string) []string {
-	if len(names) <= namesKept {
-		return slices.Clone(names)
+	few := slices.Clone(names[:min(len(names), namesKept)])
+	if len(names) > namesKept {
+		few[namesKept-1] = names[len(names)-1]
 	}
-	return append(names[:namesKept-1:namesKept-1], names[len(names)-1])
+	for i, name := range few {
+		few[i] = shortName(name)
+	}
+	return few
 }
 
 // isContinuedBy reports whether e adds one more message, just as the passage did.
@@ -218,6 +229,7 @@ func (h *recorder) fold(until int64) {
 	for _, p := range h.passages[first:] {
 		stretch.Count, stretch.Moved = stretch.Count+p.Count, stretch.Moved+p.Moved
 		stretch.Frame, stretch.States = p.Frame, p.States
+		h.size -= p.size
 	}
 	stretch.Lasts = duration(until - h.loudAt)
 	h.passages, h.folding, h.stateless = append(h.passages[:first], stretch), 0, min(h.stateless, 1)

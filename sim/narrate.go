@@ -103,7 +103,7 @@ const namesListed = 5
 func listed(names []string) string {
 	first := make([]string, min(len(names), namesListed))
 	for i := range first {
-		first[i] = resp.Abridge(names[i], 200)
+		first[i] = shortName(names[i])
 	}
 	switch n := len(names); {
 	case n == 0:

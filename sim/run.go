@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/program"
+	"github.com/acklab/acklab/sim/internal/sandbox"
 	"github.com/acklab/acklab/sim/internal/scenario"
+	"github.com/acklab/acklab/sim/internal/share"
 	"github.com/acklab/acklab/sim/internal/trial"
 	"github.com/acklab/acklab/sim/internal/world"
 )
@@ -28,6 +30,8 @@ type Options struct {
 
 	edit   *edit   // of Workers.Source, once a child has been asked or in that child
 	graded *replay // of Trial, if that is one of [Grade]'s runs
+
+	recording *sandbox.Recording // of a live sandbox
 }
 
 // Run is a scenario stopped at one of its frames. It only goes forward: to
@@ -55,6 +59,7 @@ type Run struct {
 	recorder    *recorder // or nil
 	scene       scene
 	board       boardCache
+	meter       meter
 }
 
 var errClosed = errors.New("this sandbox has been closed")
@@ -66,7 +71,8 @@ func Start(ctx context.Context, sc *Scenario, opts Options) (*Run, error) {
 		if err != nil {
 			return nil, err
 		}
-		opts.Backend, opts.edit = nil, &edit{program: opts.Workers.Program, tape: &program.Tape{Takes: takes}}
+		opts.Backend, opts.edit = nil, &edit{program: opts.Workers.Program, tape: &program.Tape{}}
+		opts.edit.load(takes)
 	}
 	r, err := newRun(ctx, sc, opts)
 	if err != nil {
@@ -103,7 +109,11 @@ func newRun(ctx context.Context, sc *Scenario, opts Options) (*Run, error) {
 	if err := r.opts.Backend.supports(r.sc); err != nil {
 		return nil, err
 	}
-	return r, r.openWorld()
+	if err := r.openWorld(); err != nil {
+		return nil, err
+	}
+	r.meter = openMeter(ctx)
+	return r, nil
 }
 
 func (r *Run) openWorld() error {
@@ -112,6 +122,11 @@ func (r *Run) openWorld() error {
 		return err
 	}
 	r.world, r.board = world.New(r.ctx, r.sc, store, watcher{r}), boardCache{}
+	box := r.world.Sandbox
+	box.Repeatable, box.Recording = true, r.opts.recording
+	if share.HasBudget(r.ctx) {
+		box.Reserve = r.reserve
+	}
 	if r.opts.History {
 		r.recorder = &recorder{performed: map[[2]string]bool{}}
 	}
@@ -145,7 +160,7 @@ func (r *Run) Act(step map[string]string) error {
 		if err != nil {
 			return err
 		}
-		r.opts.edit.tape.Takes = takes
+		r.opts.edit.load(takes)
 	}
 	r.todo = todo
 	_, err := r.Next()
@@ -160,6 +175,7 @@ func (r *Run) Taken() []Action { return slices.Clone(r.taken) }
 
 // Close removes the run's sandbox.
 func (r *Run) Close() error {
+	defer r.meter.account.Close()
 	r.world.Abort(errClosed)
 	if r.stop != nil {
 		r.stop()
@@ -219,6 +235,7 @@ func (r *Run) cut(read bool) {
 func (r *Run) leaveScript() {
 	r.improvise()
 	r.world.Saboteur, r.world.Supervised, r.trial = nil, false, nil
+	r.world.Sandbox.Repeatable = false // the journal has what came of each command
 	r.scene = scene{hidden: true, ended: true}
 	r.recorder.gauges.rest = liveRest
 	if r.exercise != nil {

@@ -4,10 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/acklab/acklab/sim/internal/sandbox"
 	"github.com/acklab/acklab/sim/internal/scenario"
+	"github.com/acklab/acklab/sim/internal/share"
 	"github.com/acklab/acklab/sim/internal/world"
 )
 
@@ -18,20 +22,28 @@ const maxJump = time.Hour
 // Sandbox is a run with no script, whose clock keeps pace with the wall's. It
 // is safe for concurrent use, and [ServeRESP] opens it to any Redis client.
 //
-// The wall clock only decides how long each wait is. The waits and all else
-// that happens are kept as a journal, from which the same state can be rebuilt.
+// The wall clock only decides how long each wait is. The waits and all else that
+// happens are kept as a journal. A sandbox that has rested, or has lost its Redis, is
+// rebuilt from that at its next use, and gives [ErrLost] if it does not come out the same.
 type Sandbox struct {
-	origin func() (*Run, error)
+	ctx    context.Context
+	origin func(*sandbox.Recording) (*Run, error) // makes the run on which the journal starts
+
+	// These need no lock, which a busy sandbox holds for long.
+	opened   time.Time
+	lastUsed atomic.Int64 // a time.Duration since opened
+	clients  atomic.Int32
+	worked   atomic.Bool
 
 	mu       sync.Mutex
-	run      *Run
+	run      *Run  // nil while broken
+	broken   error // why there is no run
+	lastSize int64 // of the run that was given up
 	journal  journal
-	broken   error     // why run cannot go on, until it is rebuilt
+	outbox   []delivery
 	tick     time.Time // the wall time that the virtual clock stands for; zero while paused
 	timer    *time.Timer
 	changed  chan struct{} // nil while nobody waits
-	clients  int
-	lastUsed time.Time
 }
 
 var blank = &Scenario{spec: &scenario.Scenario{}}
@@ -42,8 +54,8 @@ func Open(ctx context.Context, sc *Scenario, backend *Backend) (*Sandbox, error)
 	if sc == nil {
 		sc = blank
 	}
-	return open(func() (*Run, error) {
-		r, err := newRun(ctx, sc, Options{Backend: backend, History: true})
+	return open(ctx, func(recording *sandbox.Recording) (*Run, error) {
+		r, err := newRun(ctx, sc, Options{Backend: backend, History: true, recording: recording})
 		if err == nil {
 			r.script(r.sc.Setup())
 			r.cast(r.sc.Steps, true)
@@ -59,8 +71,12 @@ func OpenAt(ctx context.Context, sc *Scenario, opts Options, frame int) (*Sandbo
 		return nil, errors.New("an edited program cannot run in a live sandbox; run it as a client of one")
 	}
 	opts.History = true
-	return open(func() (*Run, error) {
+	return open(ctx, func(recording *sandbox.Recording) (*Run, error) {
+		opts.recording = recording
 		r, err := Start(ctx, sc, opts)
+		if err == nil {
+			opts.graded = r.replay // so that its trial is not run again for a rebuild
+		}
 		for more := err == nil; more && r.Index() < frame; {
 			more, _ = r.Next()
 		}
@@ -68,36 +84,21 @@ func OpenAt(ctx context.Context, sc *Scenario, opts Options, frame int) (*Sandbo
 	})
 }
 
-func open(origin func() (*Run, error)) (*Sandbox, error) {
-	s := &Sandbox{origin: origin, tick: time.Now(), lastUsed: time.Now()}
-	if err := s.rebuild(); err != nil {
-		return nil, err
-	}
+func open(ctx context.Context, origin func(*sandbox.Recording) (*Run, error)) (*Sandbox, error) {
+	s := &Sandbox{ctx: ctx, origin: origin, opened: time.Now(), tick: time.Now()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.journal.account = share.Open(ctx, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.journal.discard(journalEvicted)
+	})
+	if err := s.begin(); err != nil {
+		s.journal.account.Close()
+		return nil, err
+	}
 	s.timer = time.AfterFunc(0, func() { _ = s.do(nil) }) // a failure stays in s.broken
 	return s, nil
-}
-
-// rebuild replays the journal on an empty store.
-func (s *Sandbox) rebuild() error {
-	if err := s.journal.whole(); err != nil {
-		return err
-	}
-	r, err := s.origin()
-	if err != nil {
-		return err
-	}
-	r.leaveScript()
-	s.journal.replay(r)
-	if r.world.Err() != nil {
-		return r.finish()
-	}
-	s.run, s.broken = r, nil
-	if !s.tick.IsZero() {
-		s.tick = time.Now()
-	}
-	return nil
 }
 
 // do brings the clock up to date, and then calls change unless it is nil.
@@ -114,7 +115,7 @@ func (s *Sandbox) doLocked(change func() error) (err error) {
 	// A bug that some input finds must end one sandbox's run, and not the server.
 	defer func() {
 		if bug := recover(); bug != nil && s.broken == nil {
-			s.fail(fmt.Errorf("acklab has a bug, and undid the last action: %v", bug))
+			s.fail(fmt.Errorf("%w, and undid the last action: %v\n%s", ErrInternal, bug, debug.Stack()))
 			err = s.broken
 		}
 	}()
@@ -144,39 +145,47 @@ func (s *Sandbox) doLocked(change func() error) (err error) {
 	return err
 }
 
-// apply carries out an entry, and keeps it unless it broke the run.
+// apply carries out an entry. Clients hear of it only once it is in the journal,
+// so whatever they were told is there after a rebuild.
 func (s *Sandbox) apply(e entry) {
-	if e.apply(s.run); s.run.world.Err() == nil {
-		s.journal.add(e)
+	if s.journal.perform(e, s.run) {
+		s.deliver()
 	}
 }
 
 // fail hangs up on every client, and gives up the run.
 func (s *Sandbox) fail(err error) {
-	s.broken = err
-	for _, a := range s.run.world.Actors() {
+	r := s.run
+	s.run, s.broken, s.lastSize = nil, err, r.size()
+	s.withdrawReplies()
+	for _, a := range r.world.Actors() {
 		if a.Peer() != nil {
-			s.run.world.Disconnect(a)
-			s.journal.add(entry{kind: disconnectEntry, actor: a.Name})
+			r.world.Disconnect(a)
 		}
 	}
+	s.deliver()
 	s.timer.Stop()
-	_ = s.run.Close() // what an outage leaves behind is swept when its lease ends
+	_ = r.Close() // what an outage leaves behind is swept when its lease ends
 	s.announce()
 }
 
-// recovered is do, but it first rebuilds a broken run.
+// recovered is do, but it rebuilds a run that is broken, or that turns out to have lost its Redis.
 func (s *Sandbox) recovered(change func() error) error {
+	s.markUsed()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastUsed = time.Now()
-	if s.broken != nil && !errors.Is(s.broken, errClosed) {
-		if err := s.rebuild(); err != nil {
+	if s.broken == nil {
+		if err := s.doLocked(change); !errors.Is(s.broken, ErrUnavailable) {
 			return err
 		}
 	}
+	if err := s.rebuild(); err != nil {
+		return err
+	}
 	return s.doLocked(change)
 }
+
+func (s *Sandbox) markUsed() { s.lastUsed.Store(int64(time.Since(s.opened))) }
 
 func (s *Sandbox) announce() {
 	if s.changed != nil {
@@ -205,6 +214,7 @@ func (s *Sandbox) Act(fields map[string]string) error {
 		if step.Kind == scenario.Wait && duration(step.Millis) > maxJump {
 			return fmt.Errorf("one wait in a live sandbox is at most %s", world.Duration(maxJump.Milliseconds()))
 		}
+		s.worked.Store(true)
 		s.apply(entry{kind: stepEntry, step: &step})
 		s.announce()
 		return nil
@@ -238,13 +248,14 @@ func (s *Sandbox) Pause(paused bool) error {
 
 // Idle is how long the sandbox has gone without a client, an action or a look.
 func (s *Sandbox) Idle() time.Duration {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.clients > 0 {
+	if s.clients.Load() > 0 {
 		return 0
 	}
-	return time.Since(s.lastUsed)
+	return time.Since(s.opened) - time.Duration(s.lastUsed.Load())
 }
+
+// Untouched reports whether the sandbox has never had a client or an action, so that closing it loses nobody's work.
+func (s *Sandbox) Untouched() bool { return !s.worked.Load() }
 
 var errResting = errors.New("the sandbox is resting")
 
@@ -253,9 +264,8 @@ var errResting = errors.New("the sandbox is resting")
 func (s *Sandbox) Rest() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.broken == nil && s.clients == 0 && s.journal.whole() == nil {
+	if s.broken == nil && s.clients.Load() == 0 && s.journal.gap == "" {
 		s.fail(errResting)
-		s.run = nil
 	}
 }
 
@@ -267,4 +277,5 @@ func (s *Sandbox) Close() {
 		s.fail(errClosed)
 	}
 	s.broken = errClosed
+	s.journal.discard(errClosed.Error())
 }

@@ -16,13 +16,13 @@ import (
 // the replies that embedded Redis gives. The file has been checked, and passes.
 func (s *Sandbox) Save(ctx context.Context) ([]byte, error) {
 	var actions []Action
-	err := s.recovered(func() error {
+	err := s.recovered(func() (err error) {
 		if s.run.scenario != blank {
 			return errors.New("only a playground that began blank can be saved as a scenario")
-		} else if s.journal.full() {
-			return errors.New("too much has been done in this playground for it to be saved")
 		}
-		actions = s.actions()
+		if actions, err = s.actions(); err != nil {
+			return fmt.Errorf("this playground cannot be saved: %w", err)
+		}
 		return nil
 	})
 	if err != nil {
@@ -42,6 +42,9 @@ func (s *Sandbox) Save(ctx context.Context) ([]byte, error) {
 	}
 	if failures != nil {
 		err = errors.New(failures[0].String())
+	}
+	if errors.Is(err, ErrBusy) {
+		return nil, err
 	}
 	if err != nil {
 		return nil, fmt.Errorf("this playground does not play the same way again, so it cannot be saved: %w", err)

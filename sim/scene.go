@@ -31,6 +31,7 @@ type moment struct {
 	read        bool // it is the last of a step with a caption
 	question    *scenario.Question
 	step        string // the id of the step that it completes
+	size        int64  // of loud
 }
 
 func (m *moment) note(e world.Event) {
@@ -43,7 +44,7 @@ func (m *moment) note(e world.Event) {
 	if e.Quiet {
 		m.quiet = &e
 	} else if m.loud == nil {
-		m.loud = &e
+		m.loud, m.size = &e, eventSize(&e)
 	}
 }
 

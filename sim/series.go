@@ -37,6 +37,7 @@ type gauges struct {
 	readings []reading
 	grain    int64 // once there have been too many readings, only the last in so many milliseconds is kept
 	rest     int64
+	size     int64 // of the readings
 
 	changes   uint64 // the sandbox's count at the last reading
 	readAt    int64
@@ -57,6 +58,7 @@ func (g *gauges) read(w *world.World, b Board) {
 	}
 	g.changes, g.readAt, g.stirred = w.Sandbox.Changes(), w.Now(), false
 	note := func(of gauge, value int) {
+		of.key, of.group = shortName(of.key), shortName(of.group)
 		if !slices.Contains(g.all, of) {
 			if len(g.all) == gaugesKept {
 				return
@@ -99,6 +101,8 @@ func (g *gauges) keep(next reading) {
 		g.grain = max(1, 2*g.grain)
 		g.thin()
 	}
+	const readingBytes, valueBytes = 512, 128
+	g.size = int64(len(g.readings) * (readingBytes + valueBytes*len(g.all)))
 }
 
 // thin leaves the first reading, and the last of each grain.

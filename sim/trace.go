@@ -3,6 +3,7 @@ package sim
 import (
 	"slices"
 
+	"github.com/acklab/acklab/sim/internal/fate"
 	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/world"
 )
@@ -57,11 +58,13 @@ type trace struct {
 	whole bool
 	off   bool // nobody will look
 	kept  []traced
+	size  int64 // of what is kept
 }
 
 type traced struct {
 	world.Event
 	meaning string
+	size    int64
 }
 
 // quietRun is how many quiet events in a row a log keeps, so that idle polls do
@@ -74,20 +77,42 @@ func (t *trace) add(e world.Event, meaning string) {
 		case kindSay, kindAsk, kindExpect:
 			return
 		case kindReset:
-			t.kept = nil
+			t.kept, t.size = nil, 0
 		}
 		quiet := 0
 		for e.Quiet && quiet < len(t.kept) && t.kept[len(t.kept)-1-quiet].Quiet {
 			quiet++
 		}
 		if quiet >= quietRun {
-			first := len(t.kept) - quiet
-			t.kept = append(t.kept[:first], t.kept[first+1:]...)
+			t.remove(len(t.kept) - quiet)
 		}
-		t.kept = t.kept[max(0, len(t.kept)+1-logLength):]
+		if len(t.kept) == logLength {
+			t.remove(0)
+		}
 		abridge(&e)
 	}
-	t.kept = append(t.kept, traced{e, meaning})
+	size := eventSize(&e) + int64(len(meaning))
+	t.kept, t.size = append(t.kept, traced{e, meaning, size}), t.size+size
+}
+
+func (t *trace) remove(i int) {
+	t.size -= t.kept[i].size
+	if i > 0 {
+		t.kept = slices.Delete(t.kept, i, i+1)
+		return
+	}
+	t.kept[0] = traced{}
+	t.kept = t.kept[1:]
+}
+
+// eventSize is about how much memory an event keeps.
+func eventSize(e *world.Event) int64 {
+	const eventBytes = 320
+	size := eventBytes + e.Reply.Size() + resp.SizeOf(e.Args...) + int64(len(e.Name)+len(e.Text))
+	for _, move := range e.Moves {
+		size += resp.SizeOf("", move.Key) + resp.SizeOf(move.Names...)
+	}
+	return size
 }
 
 // abridge cuts an event down to what a log has room for.
@@ -100,6 +125,31 @@ func abridge(e *world.Event) {
 	if len(e.Args) > values || slices.ContainsFunc(e.Args, func(arg string) bool { return len(arg) > bytes }) {
 		e.Args = resp.Bulks(e.Args...).Abridged(values, bytes).Texts()
 	}
+	e.Name, e.Moves = shortName(e.Name), abridgedMoves(e.Moves)
+}
+
+// abridgedMoves returns a copy in which what a narration only counts is left blank.
+func abridgedMoves(moves []fate.Move) []fate.Move {
+	if moves == nil {
+		return nil
+	}
+	short := make([]fate.Move, len(moves))
+	for i, move := range moves[:min(len(moves), namesKept)] {
+		short[i] = fate.Move{Verb: move.Verb, Key: shortName(move.Key), Names: make([]string, len(move.Names))}
+		for j, name := range move.Names[:min(len(move.Names), namesKept)] {
+			short[i].Names[j] = shortName(name)
+		}
+	}
+	return short
+}
+
+// shortName cuts a long name, and leaves alone one that it has cut.
+func shortName(name string) string {
+	const kept, ending = 200, 24
+	if len(name) <= kept+ending {
+		return name
+	}
+	return resp.Abridge(name, kept)
 }
 
 // last returns the latest event, or nil.

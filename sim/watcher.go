@@ -15,6 +15,7 @@ func (w watcher) Event(e world.Event) {
 	if w.listener != nil {
 		w.listener(e)
 	}
+	defer w.charge()
 	if w.trace.off {
 		return
 	}
@@ -27,7 +28,9 @@ func (w watcher) Event(e world.Event) {
 		meaning = explain.Reply(e.Args, e.Reply, w.world.Sandbox.Peek)
 	}
 	w.trace.add(e, meaning)
-	w.scene.next.note(e)
+	if !w.scene.hidden {
+		w.scene.next.note(e)
+	}
 	if w.recorder != nil {
 		w.recorder.add(e, w.scene.coming())
 	}

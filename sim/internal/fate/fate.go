@@ -146,6 +146,7 @@ func (l *Ledger) locateInStream(j *job, key string, v *view, at map[string]place
 // view is a list or a stream as it was read back.
 type view struct {
 	version  uint64
+	size     int64
 	elements []string
 	entries  []resp.Value
 	groups   map[string]groupView
@@ -161,6 +162,9 @@ func (l *Ledger) view(key string, redis Redis) *view {
 	if v != nil && v.version == redis.Version(key) {
 		return v
 	}
+	if v != nil {
+		l.otherBytes -= v.size
+	}
 	v = &view{version: redis.Version(key), groups: map[string]groupView{}}
 	l.views[key] = v
 	switch redis.Peek("TYPE", key).Str {
@@ -174,7 +178,10 @@ func (l *Ledger) view(key string, redis Redis) *view {
 				lastDelivered: g.Field("last-delivered-id").Str,
 				pending:       redis.Peek("XPENDING", key, name, "-", "+", g.Field("pending").Text()).Elems,
 			}
+			v.size += resp.Array(v.groups[name].pending...).Size()
 		}
 	}
+	v.size += resp.SizeOf(v.elements...) + resp.Array(v.entries...).Size()
+	l.otherBytes += v.size
 	return v
 }

@@ -12,12 +12,14 @@ import (
 type Ledger struct {
 	sc       *scenario.Scenario
 	queues   map[string]*queue
-	messages []string // names, oldest first
-	known    map[string]bool
+	messages []string          // names, oldest first
+	known    map[string]string // each name, by itself
 	jobs     map[*scenario.Job]*job
 	holders  map[string]*holder
 	works    []performance
 	views    map[string]*view
+
+	messageBytes, otherBytes int64
 }
 
 // queue is what was added to one followed stream, list or channel.
@@ -67,7 +69,7 @@ func New(sc *scenario.Scenario) *Ledger {
 	l := &Ledger{
 		sc:      sc,
 		queues:  map[string]*queue{},
-		known:   map[string]bool{},
+		known:   map[string]string{},
 		jobs:    map[*scenario.Job]*job{},
 		holders: map[string]*holder{},
 		views:   map[string]*view{},
@@ -116,11 +118,12 @@ func (l *Ledger) add(key, name string) {
 	if q == nil {
 		return
 	}
-	q.names[name] = true
-	if !l.known[name] {
-		l.known[name] = true
+	if !l.Known(name) {
+		l.known[name] = name
 		l.messages = append(l.messages, name)
+		l.messageBytes += messageBytes + int64(len(name))
 	}
+	q.names[l.known[name]] = true
 }
 
 // Entries counts the stream entries that were added for a verdict's message.
@@ -153,6 +156,7 @@ const (
 func (l *Ledger) Work(actor, name, key string) Outcome {
 	h := l.holder(actor)
 	j := h.job
+	name = l.intern(name)
 	j.attempts[name]++
 	outcome := Performed
 	switch attempt := j.attempts[name]; {
@@ -165,6 +169,7 @@ func (l *Ledger) Work(actor, name, key string) Outcome {
 	default:
 		j.performed[name]++
 		l.works = append(l.works, performance{j.Job, actor, name})
+		l.otherBytes += 2*itemBytes + int64(len(key))
 		if key != "" {
 			j.keys[key] = true
 		}
@@ -185,7 +190,10 @@ func (l *Ledger) Assign(actor string, job *scenario.Job) { l.holder(actor).job =
 func (l *Ledger) Concurrent(actor string) { l.holder(actor).concurrent = true }
 
 // Known reports whether a message has that name.
-func (l *Ledger) Known(name string) bool { return l.known[name] }
+func (l *Ledger) Known(name string) bool {
+	_, known := l.known[name]
+	return known
+}
 
 // Heal stops a job from failing or crashing.
 func (l *Ledger) Heal(job *scenario.Job) { l.jobs[job].healed = true }
@@ -193,9 +201,11 @@ func (l *Ledger) Heal(job *scenario.Job) { l.jobs[job].healed = true }
 // Heard notes that a published message reached an actor's connection.
 func (l *Ledger) Heard(actor, channel, payload string) {
 	h := l.holder(actor)
-	h.receive(payload)
+	if h.audited {
+		h.receive(l.intern(payload))
+	}
 	if h.job.reads(channel) {
-		h.inbox = append(h.inbox, payload)
+		h.inbox = append(h.inbox, l.intern(payload))
 	}
 }
 

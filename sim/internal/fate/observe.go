@@ -68,7 +68,7 @@ func (l *Ledger) Observe(actor string, args []string, reply resp.Value, arrived 
 // In the dead-letter queue, that is any value which names a message.
 func (l *Ledger) EntryName(key string, fields []string) string {
 	for i := 0; i+1 < len(fields); i += 2 {
-		if fields[i] == l.sc.NameField || key == l.sc.DLQ && l.known[fields[i+1]] {
+		if fields[i] == l.sc.NameField || key == l.sc.DLQ && l.Known(fields[i+1]) {
 			return fields[i+1]
 		}
 	}
@@ -96,9 +96,10 @@ func (l *Ledger) entryAdded(args []string, reply resp.Value) Move {
 		if earlier, ok := q.byID[reply.Str]; ok && slices.ContainsFunc(args, isIdempotent) {
 			name = earlier
 		} else {
-			q.byID[reply.Str], q.lastID = name, reply.Str
+			l.add(key, name)
+			q.byID[reply.Str], q.lastID = l.known[name], reply.Str
+			l.messageBytes += itemBytes
 		}
-		l.add(key, name)
 	}
 	return Move{Added, key, []string{name}}
 }
@@ -155,11 +156,13 @@ func (l *Ledger) entryNames(key string, entries resp.Value) []string {
 
 // give puts what a read returned into the reader's hands.
 func (l *Ledger) give(h *holder, key string, names []string) {
-	if l.queues[key] != nil {
-		h.receive(names...)
+	if l.queues[key] == nil {
+		return
 	}
-	if h.job.reads(key) {
-		for _, name := range names {
+	for _, name := range names {
+		name = l.intern(name)
+		h.receive(name)
+		if h.job.reads(key) {
 			h.hands = append(h.hands, Held{Name: name})
 		}
 	}
@@ -169,7 +172,10 @@ func (l *Ledger) give(h *holder, key string, names []string) {
 func (l *Ledger) groupRead(h *holder, stream, group string) {
 	for _, j := range l.jobs {
 		if j.reads(stream) && (j.Groups == nil && j == h.job || slices.Contains(j.Groups, group)) {
-			j.groups[reader{stream, group}] = true
+			if r := (reader{stream, group}); !j.groups[r] {
+				j.groups[r] = true
+				l.otherBytes += itemBytes + int64(len(group))
+			}
 		}
 	}
 }
@@ -233,8 +239,9 @@ func (l *Ledger) popped(h *holder, key string, elements resp.Value, arrived bool
 }
 
 func (l *Ledger) moved(h *holder, from, to string, element resp.Value, arrived bool) Move {
-	if j := h.job; j.reads(from) && j.Processing == nil && !j.reads(to) && to != l.sc.DLQ {
+	if j := h.job; j.reads(from) && j.Processing == nil && !j.reads(to) && to != l.sc.DLQ && !j.processing[to] {
 		j.processing[to] = true
+		l.otherBytes += itemBytes + int64(len(to))
 	}
 	if element.IsNil() {
 		return l.popped(h, from, element, arrived)

@@ -127,6 +127,9 @@ func (c *conn) enter(password string) resp.Value {
 	if err == nil {
 		c.visit.client = client
 		c.visit.admit()
+		if owned, ok := client.(Owned); ok {
+			c.chargeTo(owned.Context())
+		}
 		return resp.OK
 	}
 	c.leave()
@@ -147,5 +150,6 @@ func (c *conn) leave() {
 // demote applies the limits on a connection that has not authenticated.
 func (c *conn) demote() {
 	c.in.guest = true
+	c.chargeTo(c.ctx)
 	c.readUntil(time.Now().Add(c.server.limits.authTimeout))
 }

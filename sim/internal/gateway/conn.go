@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -18,6 +19,7 @@ import (
 // conn is one TCP connection. One goroutine reads its commands, runs them and
 // sends the replies that are ready at once.
 type conn struct {
+	ctx    context.Context // of a guest
 	server *server
 	socket net.Conn
 	out    output
@@ -29,12 +31,21 @@ type conn struct {
 	visit   *visit       // nil until the connection has authenticated
 }
 
-func newConn(s *server, socket net.Conn) *conn {
+func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
 	empty := gauge{total: &s.buffered, most: s.limits.buffered}
-	c := &conn{server: s, socket: socket, gauge: empty}
+	c := &conn{ctx: ctx, server: s, socket: socket, gauge: empty}
 	c.out = output{socket: socket, progress: make(chan struct{}, 1), limit: MaxGuestOutput, gauge: empty}
 	c.in = newReader(c)
 	return c
+}
+
+// chargeTo moves the connection's buffers to the account of a context's visitor.
+func (c *conn) chargeTo(ctx context.Context) {
+	evict := func() { c.socket.Close() }
+	c.gauge.chargeTo(ctx, evict)
+	c.out.mu.Lock()
+	defer c.out.mu.Unlock()
+	c.out.gauge.chargeTo(ctx, evict)
 }
 
 func (c *conn) serve() {
@@ -104,7 +115,7 @@ func (c *conn) run(args []string) error {
 
 // say sends a status or an error, which are the same in both protocols.
 func (c *conn) say(v resp.Value) {
-	c.out.add(func(b []byte) []byte { return resp2(b, v) })
+	c.out.add(&v, func(b []byte) []byte { return resp2(b, v) })
 }
 
 // reject refuses a command that the sandbox has not seen. That must spoil a
@@ -121,7 +132,7 @@ func (c *conn) reject(refusal resp.Value) error {
 // is left to run, so a pipeline gets one write.
 func (c *conn) Read(p []byte) (int, error) {
 	if !c.gauge.set(c.in.held + c.backlog.Len()) {
-		return 0, &inputError{reply: errBuffered, fatal: true}
+		return 0, &inputError{reply: c.gauge.refusal, fatal: true}
 	}
 	if c.backlog.Len() > 0 {
 		n, err := c.backlog.Read(p)
@@ -146,7 +157,7 @@ func (c *conn) readAhead() error {
 	case c.backlog.Len() > MaxBacklog:
 		return &inputError{reply: errBacklog, fatal: true}
 	case !c.gauge.set(c.in.held + c.backlog.Len()):
-		return &inputError{reply: errBuffered, fatal: true}
+		return &inputError{reply: c.gauge.refusal, fatal: true}
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil
 	}
@@ -162,6 +173,7 @@ func (c *conn) interrupt() { c.readUntil(time.Unix(1, 0)) }
 
 func (c *conn) close() {
 	c.gauge.set(0)
+	c.gauge.account.Close()
 	c.out.finish()
 	// Closing a socket with unread input resets it, and some systems then
 	// discard the last reply before the client has read it.

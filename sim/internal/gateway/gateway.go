@@ -36,6 +36,11 @@ type Client interface {
 	Close()
 }
 
+// Owned is a Client whose connection's buffers are charged to the visitor of its Context.
+type Owned interface {
+	Context() context.Context
+}
+
 // ErrWrongPassword is what open returns for a password that selects no sandbox.
 var ErrWrongPassword = errors.New("no sandbox has this password")
 
@@ -79,7 +84,7 @@ func (s *server) serve(ctx context.Context, l net.Listener) error {
 			running.Go(func() {
 				defer s.connections.Add(-1)
 				defer context.AfterFunc(ctx, func() { socket.Close() })()
-				newConn(s, socket).serve()
+				newConn(ctx, s, socket).serve()
 			})
 		case ctx.Err() != nil:
 			return nil

@@ -1,11 +1,13 @@
 package gateway
 
 import (
+	"context"
 	"sync/atomic"
 	"time"
 
 	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/sandbox"
+	"github.com/acklab/acklab/sim/internal/share"
 )
 
 // A command over one of these limits gets an error that names it, and is skipped.
@@ -60,6 +62,7 @@ var (
 	errCommand   = overLimit("a command may have at most %d MiB", MaxCommand>>20)
 	errBacklog   = overLimit("at most %d MiB may be sent behind a blocked command", MaxBacklog>>20)
 	errBuffered  = overLimit("all connections together may buffer at most %d MiB", MaxBuffered>>20)
+	errNoMemory  = resp.Error("OOM acklab limit: " + share.ErrNoMemory.Error())
 	errAuthTime  = overLimit("a connection must authenticate within %d seconds", int(AuthTimeout.Seconds()))
 
 	// Clients know this one by Redis's exact words, so it does not give the number.
@@ -70,20 +73,34 @@ func overLimit(format string, most int) resp.Value {
 	return resp.Errorf("ERR acklab limit: "+format, most)
 }
 
-// gauge is one buffer's part in the total of all connections.
+// idleBuffer is the memory of one direction of a connection that has nothing in it.
+const idleBuffer = 32 << 10
+
+// gauge is one buffer's part in the total of all connections, and in its visitor's budget.
 type gauge struct {
-	total *atomic.Int64
-	most  int64
-	held  int64 // what is over FairShare, so that small buffers never touch the total
+	total   *atomic.Int64
+	most    int64
+	held    int64 // what is over FairShare, so that small buffers never touch the total
+	account *share.Account
+	refusal resp.Value // why set last reported false
 }
 
 // set records the size of the buffer, and reports whether it is allowed.
 func (g *gauge) set(bytes int) bool {
 	held := int64(max(bytes-FairShare, 0))
-	if held == g.held {
-		return true
-	}
 	growth := held - g.held
-	g.held = held
-	return g.total.Add(growth) <= g.most || growth < 0
+	if g.held = held; growth != 0 && g.total.Add(growth) > g.most && growth > 0 {
+		g.refusal = errBuffered
+		return false
+	}
+	if !g.account.Report(idleBuffer + int64(bytes)) {
+		g.refusal = errNoMemory
+		return false
+	}
+	return true
+}
+
+func (g *gauge) chargeTo(ctx context.Context, evict func()) {
+	g.account.Close()
+	g.account = share.Open(ctx, evict)
 }

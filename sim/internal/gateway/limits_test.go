@@ -96,7 +96,7 @@ func TestPipelineGetsOneWrite(t *testing.T) {
 		_, _ = io.WriteString(near, "AUTH one\r\n"+strings.Repeat("PING\r\n", 100)+"QUIT\r\n")
 		_, _ = io.Copy(io.Discard, near)
 	}()
-	newConn(l.server, socket).serve()
+	newConn(t.Context(), l.server, socket).serve()
 	if n := socket.writes.Load(); n != 1 {
 		t.Errorf("102 replies took %d writes", n)
 	}

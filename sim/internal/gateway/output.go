@@ -4,8 +4,11 @@ import (
 	"errors"
 	"net"
 	"os"
+	"slices"
 	"sync"
 	"time"
+
+	"github.com/acklab/acklab/sim/internal/resp"
 )
 
 const (
@@ -39,22 +42,33 @@ type output struct {
 	closed   bool      // nothing more is accepted
 }
 
-// add appends to the output. It cuts off a client that is already over its limit.
-func (o *output) add(encode func([]byte) []byte) {
+// add appends a value, as encode writes it. It cuts off a client that is already over its limit.
+func (o *output) add(v *resp.Value, encode func([]byte) []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.closed {
 		return
 	}
-	if o.unsent > o.limit {
+	size := wireSize(v)
+	if o.unsent > o.limit || !o.gauge.set(o.unsent+size) {
 		o.fail()
 		return
 	}
 	before := len(o.waiting)
-	o.waiting = encode(o.waiting)
+	o.waiting = encode(slices.Grow(o.waiting, size))
 	if o.unsent += len(o.waiting) - before; !o.gauge.set(o.unsent) {
 		o.fail()
 	}
+}
+
+// wireSize is about how many bytes a value is sent as.
+func wireSize(v *resp.Value) int {
+	const framing = 8
+	size := framing + len(v.Str)
+	for i := range v.Elems {
+		size += wireSize(&v.Elems[i])
+	}
+	return size
 }
 
 func (o *output) setLimit(limit int) {
@@ -160,12 +174,17 @@ func (o *output) take() []byte {
 
 // write releases the lock while it writes b. It returns what was left at the deadline.
 func (o *output) write(b []byte) (rest []byte) {
+	// A buffer keeps its memory until its last byte has gone.
+	defer func() {
+		if rest == nil {
+			o.gauge.set(o.unsent)
+		}
+	}()
 	for len(b) > 0 {
 		o.mu.Unlock()
 		n, err := o.socket.Write(b[:min(len(b), writePiece)])
 		o.mu.Lock()
 		b, o.unsent = b[n:], max(o.unsent-n, 0)
-		o.gauge.set(o.unsent)
 		o.signal()
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return b
@@ -186,4 +205,5 @@ func (o *output) finish() {
 	o.setDeadline(time.Now().Add(lingerTime))
 	o.mu.Unlock()
 	o.writer.Wait()
+	o.gauge.account.Close()
 }

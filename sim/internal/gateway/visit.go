@@ -28,7 +28,7 @@ func (v *visit) Reply(reply resp.Value) {
 	if v.over || v.asked == nil {
 		return
 	}
-	v.conn.out.add(func(b []byte) []byte { return v.dialect.reply(b, *v.asked, reply) })
+	v.conn.out.add(&reply, func(b []byte) []byte { return v.dialect.reply(b, *v.asked, reply) })
 	if v.asked = nil; v.parked {
 		v.conn.interrupt()
 	}
@@ -38,7 +38,7 @@ func (v *visit) Push(message resp.Value) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if !v.over {
-		v.conn.out.add(func(b []byte) []byte { return v.dialect.push(b, message) })
+		v.conn.out.add(&message, func(b []byte) []byte { return v.dialect.push(b, message) })
 		v.conn.out.flushLater()
 	}
 }

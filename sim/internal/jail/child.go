@@ -2,6 +2,7 @@ package jail
 
 import (
 	"bufio"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -70,15 +72,21 @@ func work(inputs <-chan []byte, limits Limits, handler Handler) {
 	dog := newWatchdog(limits)
 	send(frameReady, nil)
 	for job := range inputs {
+		before := timeSpent()
 		dog.start()
 		result := handler(job, ask)
 		held := dog.stop()
-		send(frameResult, result)
+		send(frameResult, binary.LittleEndian.AppendUint64(result, uint64(timeSpent()-before)))
 		if held > idleMemory {
 			debug.FreeOSMemory()
 		}
 	}
 }
+
+// delegated is the processor time of the jobs that this process has had its own children do.
+var delegated atomic.Int64
+
+func timeSpent() time.Duration { return processorTime() + time.Duration(delegated.Load()) }
 
 // watchdog ends the process when the running job passes a cap.
 type watchdog struct {
@@ -104,7 +112,7 @@ func newWatchdog(limits Limits) *watchdog {
 func (w *watchdog) start() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.deadline = processorTime() + w.limits.Time
+	w.deadline = timeSpent() + w.limits.Time
 	w.timer.Reset(watchInterval)
 }
 
@@ -129,7 +137,7 @@ func (w *watchdog) check() {
 }
 
 func (w *watchdog) checkTime() {
-	if processorTime() > w.deadline {
+	if timeSpent() > w.deadline {
 		os.Exit(exitTime)
 	}
 }

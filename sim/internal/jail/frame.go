@@ -14,10 +14,13 @@ const (
 	frameReady   = 0xf8 + iota // the child has started
 	frameInput                 // a job or a reply, from the parent
 	frameRequest               // from the child, which awaits a reply
-	frameResult                // from the child, which awaits a job
+	frameResult                // from the child, which awaits a job; it ends with the processor time taken
 )
 
-const headerSize = 9
+const (
+	headerSize = 9
+	timeSize   = 8
+)
 
 var (
 	errNoFrame  = errors.New("not a frame")

@@ -7,6 +7,7 @@ package jail
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"os"
 	"runtime"
@@ -14,6 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/acklab/acklab/sim/internal/share"
 )
 
 // Why a job gave no result.
@@ -27,9 +30,9 @@ var (
 
 // Limits are the caps on one job.
 type Limits struct {
-	// Time is processor time, so neither waiting for the parent nor a busy
-	// machine uses it up. A child that stalls without computing is stopped after
-	// five times as long.
+	// Time is processor time, with that of the jobs that the child has other children
+	// do. Neither waiting for the parent nor a busy machine uses it up. A child that
+	// gets no processor is stopped after fifteen times as long, with ErrBusy too.
 	Time time.Duration
 	// Memory is in bytes, of which a quarter may be stack. The child checks it
 	// every few milliseconds and after each job. On Linux the kernel also refuses
@@ -44,13 +47,16 @@ type Handler func(job []byte, ask func(request []byte) []byte) (result []byte)
 // Pool is a bounded set of children that do one kind of job. It starts them
 // when needed, ends them when idle, and has no goroutine of its own.
 type Pool struct {
-	title    string // the child's argv[0], by which it knows what it is
-	limits   Limits
-	patience time.Duration // how long a job waits for a child
-	tenure   time.Duration // how long a job keeps a child that others wait for
-	linger   time.Duration // how long a child stays idle
+	title       string // the child's argv[0], by which it knows what it is
+	limits      Limits
+	patience    time.Duration // how long a job waits for a child
+	tenure      time.Duration // how long a job keeps a child that others wait for
+	linger      time.Duration // how long a child stays idle
+	expressTime time.Duration // how long a job keeps the express slot
 
+	turns   turns
 	slots   chan struct{}
+	express chan struct{} // one more slot, for jobs that end within expressTime
 	waiting atomic.Int32
 
 	mu   sync.Mutex
@@ -69,29 +75,85 @@ func New(name string, limits Limits, handler Handler) *Pool {
 	// With more children than processors, short jobs get past a few hostile ones.
 	size := min(max(2*runtime.GOMAXPROCS(0), 4), 16)
 	return &Pool{
-		title:    title,
-		limits:   limits,
-		patience: 5 * limits.Time,
-		tenure:   2 * limits.Time,
-		linger:   30 * time.Second,
-		slots:    make(chan struct{}, size),
+		title:       title,
+		limits:      limits,
+		patience:    5 * limits.Time,
+		tenure:      2 * limits.Time,
+		linger:      30 * time.Second,
+		expressTime: 500 * time.Millisecond * raceSlowdown,
+		slots:       make(chan struct{}, size),
+		express:     make(chan struct{}, 1),
 	}
 }
 
 // Do runs job in a child and returns its result. Each request of the child is
 // passed to answer, on the caller's goroutine.
 //
-// When all children are taken, jobs wait in order of arrival, and get ErrBusy
-// after five times Limits.Time. While any waits, a job that has had its child
-// for twice Limits.Time gets ErrBusy at its next request: otherwise requests
-// that are slow to answer could hold the pool for ever.
+// The visitor that ctx names has one job running at a time. When all children are
+// taken, visitors wait in order of arrival, and get ErrBusy after five times
+// Limits.Time. While any waits, a job that has had its child for twice
+// Limits.Time gets ErrBusy at its next request: otherwise requests that are slow
+// to answer could hold the pool for ever.
+//
+// A job with a nil answer must have no effect but its result. While it waits it is
+// tried briefly in a spare child, so that a short job gets past any long ones.
 //
 // The end of ctx ends the wait, or kills the child.
 func (p *Pool) Do(ctx context.Context, job []byte, answer func(request []byte) []byte) ([]byte, error) {
-	if err := p.enter(ctx); err != nil {
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	defer func() { <-p.slots }()
+	patience, given := ctx.Value(patienceKey{}).(time.Duration)
+	if !given {
+		patience = p.patience
+	}
+	patient, cancel := context.WithTimeoutCause(ctx, patience, ErrBusy)
+	defer cancel()
+	turn, leave := p.turns.join(share.Visitor(ctx))
+	defer leave()
+	var express chan struct{}
+	if answer == nil {
+		express = p.express
+	}
+	for _, slot := range []chan struct{}{turn, p.slots} {
+		taken, err := p.enter(patient, slot, express)
+		if err == nil && taken == express {
+			if result, err := p.runBriefly(ctx, job); !errors.Is(err, errTooLong) {
+				return result, err
+			}
+			express = nil
+			_, err = p.enter(patient, slot, nil)
+		}
+		if err != nil {
+			return nil, err
+		}
+		defer func() { <-slot }()
+	}
+	return p.run(ctx, job, answer)
+}
+
+type patienceKey struct{}
+
+// WithPatience returns a context whose jobs get ErrBusy after that long a wait, in any pool.
+func WithPatience(ctx context.Context, patience time.Duration) context.Context {
+	return context.WithValue(ctx, patienceKey{}, patience)
+}
+
+var errTooLong = errors.New("the job is too long for the express slot")
+
+// runBriefly uses the express slot, which the caller has taken, and frees it.
+func (p *Pool) runBriefly(ctx context.Context, job []byte) ([]byte, error) {
+	defer func() { <-p.express }()
+	brief, cancel := context.WithTimeout(ctx, p.expressTime)
+	defer cancel()
+	result, err := p.run(brief, job, nil)
+	if err != nil && brief.Err() != nil && ctx.Err() == nil {
+		return nil, errTooLong
+	}
+	return result, err
+}
+
+func (p *Pool) run(ctx context.Context, job []byte, answer func(request []byte) []byte) ([]byte, error) {
 	child, err := p.begin(job)
 	if err != nil {
 		return nil, err
@@ -108,10 +170,13 @@ func (p *Pool) Do(ctx context.Context, job []byte, answer func(request []byte) [
 		kind, body, err := child.receive()
 		switch {
 		case err != nil:
+			delegated.Add(int64(p.limits.Time)) // a child that has died cannot say how much it took
 			return nil, cmp.Or(ctx.Err(), err)
 		case kind == frameResult:
 			done = true
-			return body, nil
+			result, took := body[:len(body)-timeSize], body[len(body)-timeSize:]
+			delegated.Add(int64(binary.LittleEndian.Uint64(took)))
+			return result, nil
 		case p.waiting.Load() > 0 && time.Since(start) > p.tenure:
 			return nil, ErrBusy
 		}
@@ -121,30 +186,30 @@ func (p *Pool) Do(ctx context.Context, job []byte, answer func(request []byte) [
 	}
 }
 
-func (p *Pool) enter(ctx context.Context) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
+// enter takes slot, or else express, which may be nil. It returns the one that it took.
+func (p *Pool) enter(ctx context.Context, slot, express chan struct{}) (chan struct{}, error) {
 	select {
-	case p.slots <- struct{}{}:
-		return nil
+	case slot <- struct{}{}:
+		return slot, nil
 	default:
 	}
-	p.waiting.Add(1)
-	defer p.waiting.Add(-1)
+	if slot == p.slots {
+		p.waiting.Add(1)
+		defer p.waiting.Add(-1)
+	}
 	select {
-	case p.slots <- struct{}{}:
-		return nil
-	case <-time.After(p.patience):
-		return ErrBusy
+	case slot <- struct{}{}:
+		return slot, nil
+	case express <- struct{}{}:
+		return express, nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, context.Cause(ctx)
 	}
 }
 
 // begin hands job to an idle child, or else to a new one.
 func (p *Pool) begin(job []byte) (*process, error) {
-	allowance := 5 * p.limits.Time
+	allowance := 15 * p.limits.Time
 	if child := p.unpark(); child != nil {
 		if child.allowance = allowance; child.send(job) == nil {
 			return child, nil

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"github.com/acklab/acklab/sim/internal/share"
 )
 
 const testMemory = 64 << 20
@@ -152,7 +154,7 @@ func TestCaps(t *testing.T) {
 		want      error
 	}{
 		{"spin", "spin", ErrTime},
-		{"sleep", "sleep", ErrTime},
+		{"sleep", "sleep", ErrBusy},
 		{"hoard", "hoard", ErrMemory},
 		{"gulp", "gulp", ErrMemory},
 		{"huge job", strings.Repeat("x", testMemory+1), ErrMemory},
@@ -165,7 +167,7 @@ func TestCaps(t *testing.T) {
 			case "spin": // only the child's own watch can end it
 				p.title, p.limits.Time = "acklab-jail-brief", time.Hour
 			case "sleep":
-				p.limits.Time = briefTime
+				p.limits.Time = briefTime / 3
 			}
 			before := do(t, p, "pid")
 			first := p.idle[0]
@@ -230,6 +232,50 @@ func TestFullPoolRefuses(t *testing.T) {
 	})
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+// occupy has a visitor's job keep its child until the test ends.
+func occupy(t *testing.T, p *Pool, visitor string) {
+	ctx, running := share.With(t.Context(), visitor, nil), make(chan struct{})
+	var job sync.WaitGroup
+	job.Go(func() {
+		_, _ = p.Do(ctx, []byte("tell and spin"), func([]byte) []byte {
+			close(running)
+			<-ctx.Done()
+			return nil
+		})
+	})
+	<-running
+	t.Cleanup(job.Wait)
+}
+
+func TestAVisitorHasOneChildAtATime(t *testing.T) {
+	p := newPool(t, 4)
+	p.patience = 0
+	occupy(t, p, "greedy")
+	for visitor, want := range map[string]error{"greedy": ErrBusy, "another": nil, "": nil} {
+		if _, err := p.Do(share.With(t.Context(), visitor, nil), nil, nil); !errors.Is(err, want) {
+			t.Errorf("%q got %v, want %v", visitor, err, want)
+		}
+	}
+	if len(p.turns.visitors) != 1 {
+		t.Errorf("the pool remembers %v", p.turns.visitors)
+	}
+}
+
+func TestAShortJobGetsPastAFullPool(t *testing.T) {
+	p := newPool(t, 1)
+	p.express, p.expressTime = make(chan struct{}, 1), time.Hour
+	occupy(t, p, "greedy")
+	for _, visitor := range []string{"another", "greedy"} {
+		if result, err := p.Do(share.With(t.Context(), visitor, nil), []byte("short"), nil); string(result) != "short" || err != nil {
+			t.Errorf("a short job of %s got %q, %v", visitor, result, err)
+		}
+	}
+	p.expressTime = time.Millisecond
+	if _, err := p.Do(WithPatience(t.Context(), 100*time.Millisecond), []byte("sleep"), nil); !errors.Is(err, ErrBusy) || errors.Is(err, ErrTime) || len(p.express) > 0 {
+		t.Errorf("a long job got %v", err)
 	}
 }
 

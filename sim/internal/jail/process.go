@@ -101,10 +101,13 @@ func (c *process) autopsy() error {
 	// Only the runtime's own verdict counts, not the stack traces after it.
 	words, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n\n")
 	switch code := c.cmd.ProcessState.ExitCode(); {
-	case code == exitTime || late:
+	case code == exitTime:
 		return ErrTime
 	case code == exitMemory:
 		return ErrMemory
+	case late:
+		// It has not used its processor time, so the machine is to blame.
+		return fmt.Errorf("%w: %w", ErrBusy, ErrTime)
 	case strings.HasPrefix(words, "panic: "):
 	case strings.Contains(words, "goroutine stack exceeds"):
 		return ErrStack

@@ -35,6 +35,18 @@ func (t *Tape) Bytes() int {
 	return total
 }
 
+// Size is about how much memory the tape takes.
+func (t *Tape) Size() int64 {
+	const requestBytes = 96
+	size := int64(0)
+	for _, take := range t.Takes {
+		for _, req := range take.Requests {
+			size += requestBytes + int64(len(req.Name)+len(req.Key)) + resp.SizeOf(req.Args...)
+		}
+	}
+	return size
+}
+
 // Recorder is a process whose requests go on a tape.
 type Recorder struct {
 	*Process

@@ -23,6 +23,7 @@ type waiter struct {
 	keys     []string
 	kind     string // the type of key that can serve it
 	deadline int64
+	bytes    int64 // of its arguments
 
 	group   string
 	claims  bool
@@ -99,7 +100,7 @@ func (s *Sandbox) newWaiter(spec *command.Spec, args []string) *waiter {
 		}
 	}
 	args = slices.Clone(args)
-	w := &waiter{request: request{spec, args}, retry: args, deadline: never, due: never}
+	w := &waiter{request: request{spec, args}, retry: args, deadline: never, due: never, bytes: argumentBytes(args)}
 	for _, i := range spec.Keys(args) {
 		w.keys = append(w.keys, args[i])
 	}

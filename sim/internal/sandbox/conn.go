@@ -187,9 +187,9 @@ func (c *Conn) control(spec *command.Spec, args []string) resp.Value {
 	case "ROLE":
 		return resp.Array(resp.Bulk("master"), resp.Int(0), resp.Array())
 	case "EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO":
-		return c.sandbox.timeScript(func() resp.Value { return c.eval(spec, args) })
+		return c.eval(spec, args)
 	case "SCRIPT":
-		return c.sandbox.manageScripts(spec, args[2:])
+		return c.manageScripts(spec, args[2:])
 	default:
 		return c.sandbox.run(spec, args)
 	}

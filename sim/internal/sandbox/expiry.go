@@ -61,6 +61,7 @@ func (s *Sandbox) expireKeys() {
 		name := s.expiring[0].name
 		s.call("DEL", name)
 		s.forget(name)
+		s.expired++
 		s.touch(name, everything)
 	}
 }

@@ -45,8 +45,9 @@ const (
 
 // What things count for beside their text.
 const (
-	elementBytes = 16
-	pendingBytes = 192
+	elementBytes  = 16
+	pendingBytes  = 192
+	producedBytes = 96 // a producer or a message that an idempotent XADD remembers
 )
 
 var (
@@ -227,6 +228,7 @@ func (s *Sandbox) measure() {
 			k.measured = true
 		}
 	}
+	s.measuredBytes = s.bytes
 }
 
 func (s *Sandbox) valueBytes(k *key) int64 {
@@ -236,7 +238,8 @@ func (s *Sandbox) valueBytes(k *key) int64 {
 	case "list":
 		return replyBytes(s.call("LRANGE", k.name, "0", "-1"))
 	case "stream":
-		return replyBytes(s.call("XINFO", "STREAM", k.name, "FULL", "COUNT", "0"))
+		info := s.call("XINFO", "STREAM", k.name, "FULL", "COUNT", "0")
+		return replyBytes(info) + producedBytes*(info.Field("pids-tracked").Int+info.Field("iids-tracked").Int)
 	default:
 		table, _ := s.members(strings.ToUpper(k.kind), k.name)
 		var bytes int64

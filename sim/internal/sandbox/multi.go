@@ -73,9 +73,10 @@ func (c *Conn) exec() resp.Value {
 		return resp.NilArray
 	}
 	replies := make([]resp.Value, len(t.queue))
-	var bytes int64
+	s := c.sandbox
+	defer func() { s.replied = 0 }()
 	for i, r := range t.queue {
-		if bytes > MaxReply {
+		if s.replied > MaxReply {
 			replies[i] = errReplyLimit
 			continue
 		}
@@ -84,10 +85,10 @@ func (c *Conn) exec() resp.Value {
 			continue
 		}
 		replies[i] = c.execute(r.spec, r.args)
-		bytes += replyBytes(replies[i])
+		s.replied += replyBytes(replies[i])
 	}
-	if c.sandbox.gone() {
-		return c.sandbox.failure()
+	if s.gone() {
+		return s.failure()
 	}
 	return resp.Array(replies...)
 }

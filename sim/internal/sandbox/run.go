@@ -13,9 +13,13 @@ var (
 // run answers a checked command that needs no connection. A blocking command
 // that finds nothing replies with nil.
 func (s *Sandbox) run(spec *command.Spec, args []string) resp.Value {
-	if refusal := s.admit(spec, args); refusal.IsError() {
+	if refusal := s.findRoom(spec, args); refusal.IsError() {
 		return refusal
 	}
+	return s.perform(spec, args)
+}
+
+func (s *Sandbox) perform(spec *command.Spec, args []string) resp.Value {
 	before := s.changes
 	reply := s.dispatch(spec, args)
 	s.changes = min(s.changes, before+1) // one command may take several writes

@@ -4,6 +4,7 @@
 package sandbox
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -23,6 +24,17 @@ const never int64 = math.MaxInt64
 
 // Sandbox is one private Redis. It and its connections belong to one goroutine at a time.
 type Sandbox struct {
+	// Context is that of its scripts.
+	Context context.Context
+	// Repeatable is for a sandbox that must answer alike each time that it is given the same
+	// commands. It fails with Err where a reply would depend on the server's load or speed.
+	Repeatable bool
+	// Recording, Reserve and Veto may be nil. Reserve asks for memory beyond Size.
+	// Veto returns an error for a data command that is to be refused.
+	Recording *Recording
+	Reserve   func(bytes int64) bool
+	Veto      func(args []string) resp.Value
+
 	store   backend.Store
 	observe func(c *Conn, args []string, reply resp.Value)
 	now     int64
@@ -41,6 +53,10 @@ type Sandbox struct {
 	bytes    int64 // the sum over keys
 	versions uint64
 	changes  uint64
+	expired  uint64
+
+	measuredBytes int64 // what bytes was when they were last measured
+	replied       int64 // the bytes that the transaction being run has read
 
 	waiters []*waiter // in arrival order
 	ready   []signal
@@ -64,6 +80,7 @@ func New(store backend.Store, observe func(c *Conn, args []string, reply resp.Va
 		observe = func(*Conn, []string, resp.Value) {}
 	}
 	return &Sandbox{
+		Context:     context.Background(),
 		store:       store,
 		observe:     observe,
 		now:         Epoch,
@@ -106,7 +123,10 @@ func (s *Sandbox) Peek(args ...string) resp.Value {
 		return resp.Errorf("ERR %s does not only read data", spec.Name)
 	}
 	chance := s.chance
-	reply := s.run(spec, args)
+	reply := s.admit(spec, args)
+	if !reply.IsError() {
+		reply = s.perform(spec, args)
+	}
 	s.chance = chance
 	s.settle()
 	return reply
@@ -139,7 +159,13 @@ func (s *Sandbox) Version(key string) uint64 {
 // see, and with each PUBLISH. Polls that find nothing leave it alone.
 func (s *Sandbox) Changes() uint64 { return s.changes }
 
-// Err returns the first failure of the backend. After it every reply is an error.
+// Expired counts the keys that the clock has removed.
+func (s *Sandbox) Expired() uint64 { return s.expired }
+
+// HasScript reports whether a script is in the cache.
+func (s *Sandbox) HasScript(source string) bool { return s.scripts.has(digest(source)) }
+
+// Err returns the first failure of the backend, or of being Repeatable. After it every reply is an error.
 func (s *Sandbox) Err() error { return s.err }
 
 // Close closes the store. It may be called more than once.

@@ -72,7 +72,7 @@ func show(v resp.Value) string {
 func TestRecordedReplies(t *testing.T) {
 	for _, s := range readSamples(t) {
 		sent := false
-		got := show(Run(s.source, []string{"key"}, sampleArgs, func([]string) resp.Value {
+		got := show(evaluate(s.source, []string{"key"}, sampleArgs, func([]string) resp.Value {
 			sent = true
 			return resp.Nil
 		}))
@@ -89,7 +89,7 @@ func TestAgainstRedis(t *testing.T) {
 	for _, s := range readSamples(t) {
 		want := show(do(append([]string{"EVAL", s.source, "1", key}, sampleArgs...)))
 		do([]string{"DEL", key})
-		got := show(Run(s.source, []string{key}, sampleArgs, do))
+		got := show(evaluate(s.source, []string{key}, sampleArgs, do))
 		do([]string{"DEL", key})
 		if got != want {
 			t.Errorf("%s\n  got %s\nRedis %s", s.source, got, want)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/acklab/acklab/sim/internal/jail"
 	"github.com/acklab/acklab/sim/internal/resp"
+	"github.com/acklab/acklab/sim/internal/share"
 )
 
 // The limits of one script. Past one it is stopped, whatever pcall it is in, with
@@ -46,24 +47,34 @@ func init() {
 	pool = jail.New("script", jail.Limits{Time: MaxTime, Memory: MaxMemory}, serve)
 }
 
+// Why a script's reply does not follow from its input alone.
+var (
+	// ErrBusy means that no child was free, or that the script had to give its child up.
+	ErrBusy error = share.Busy("too many scripts are running on this server; try again")
+	// ErrStopped means that it passed a limit on time or memory, at a point that may differ each time.
+	ErrStopped = errors.New("the script was stopped")
+)
+
 // Compile answers as SCRIPT LOAD does: with the SHA1 of source, or with the
-// reason why it is not a script.
-func Compile(source string) resp.Value {
+// reason why it is not a script. Its error is as for Run.
+func Compile(ctx context.Context, source string) (resp.Value, error) {
 	if _, refusal := readShebang(source); refusal.IsError() {
-		return refusal
+		return refusal, nil
 	}
-	return submit(resp.Bulks(source), nil)
+	return submit(ctx, resp.Bulks(source), nil)
 }
 
 // Run answers as EVAL does. It passes each command of the script to call, on
 // the caller's goroutine and never with empty args.
-func Run(source string, keys, args []string, call func(args []string) resp.Value) resp.Value {
+//
+// With an error, the reply tells a client of it, and another try may end differently.
+func Run(ctx context.Context, source string, keys, args []string, call func(args []string) resp.Value) (resp.Value, error) {
 	readOnly, refusal := readShebang(source)
 	if refusal.IsError() {
-		return refusal
+		return refusal, nil
 	}
 	job := resp.Array(resp.Bulk(source), resp.Bulks(keys...), resp.Bulks(args...))
-	return submit(job, func(request []byte) []byte {
+	return submit(ctx, job, func(request []byte) []byte {
 		args := unmarshal(request).Texts()
 		if readOnly && writes(args) {
 			return marshal(resp.Error("ERR Write commands are not allowed from read-only scripts."))
@@ -72,27 +83,23 @@ func Run(source string, keys, args []string, call func(args []string) resp.Value
 	})
 }
 
-func submit(job resp.Value, answer func([]byte) []byte) resp.Value {
-	result, err := pool.Do(context.Background(), marshal(job), answer)
-	if err != nil {
-		return explain(err)
-	}
-	return unmarshal(result)
-}
-
-// explain turns an error of the jail into a reply.
-func explain(err error) resp.Value {
+func submit(ctx context.Context, job resp.Value, answer func([]byte) []byte) (resp.Value, error) {
+	result, err := pool.Do(ctx, marshal(job), answer)
 	switch {
-	case errors.Is(err, jail.ErrTime):
-		return resp.Error(limit("a script may compute for at most %v", MaxTime))
-	case errors.Is(err, jail.ErrMemory):
-		return resp.Error(limit("a script may use at most %d MiB of memory", MaxMemory>>20))
-	case errors.Is(err, jail.ErrStack):
-		return resp.Error(limit("a script may use at most %d MiB of stack; this one nests too deeply", MaxMemory>>20/4))
+	case err == nil:
+		return unmarshal(result), nil
+	case ctx.Err() != nil:
+		return resp.Error("ERR the script was cancelled"), ctx.Err()
 	case errors.Is(err, jail.ErrBusy):
-		return resp.Error(limit("too many scripts are running on this server; try again"))
+		return resp.Error(limit("%v", ErrBusy)), ErrBusy
+	case errors.Is(err, jail.ErrTime):
+		return resp.Error(limit("a script may compute for at most %v", MaxTime)), ErrStopped
+	case errors.Is(err, jail.ErrMemory):
+		return resp.Error(limit("a script may use at most %d MiB of memory", MaxMemory>>20)), ErrStopped
+	case errors.Is(err, jail.ErrStack):
+		return resp.Error(limit("a script may use at most %d MiB of stack; this one nests too deeply", MaxMemory>>20/4)), ErrStopped
 	default:
-		return resp.Error(oneLine("ERR acklab could not run the script: " + err.Error()))
+		return resp.Error(oneLine("ERR acklab could not run the script: " + err.Error())), fmt.Errorf("%w to run a script: %w", share.ErrInternal, err)
 	}
 }
 

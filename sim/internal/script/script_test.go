@@ -1,6 +1,7 @@
 package script
 
 import (
+	"context"
 	"reflect"
 	"strings"
 	"testing"
@@ -10,7 +11,13 @@ import (
 
 func echo(args []string) resp.Value { return resp.Bulks(args...) }
 
-func eval(source string) resp.Value { return Run(source, nil, nil, echo) }
+func eval(source string) resp.Value { return evaluate(source, nil, nil, echo) }
+
+func replyOf(reply resp.Value, _ error) resp.Value { return reply }
+
+func evaluate(source string, keys, args []string, call func([]string) resp.Value) resp.Value {
+	return replyOf(Run(context.Background(), source, keys, args, call))
+}
 
 func TestCompile(t *testing.T) {
 	for source, want := range map[string]string{
@@ -21,7 +28,7 @@ func TestCompile(t *testing.T) {
 		"break":              `-"ERR Error compiling script (new function): user_script:1: no loop to break"`,
 		"#!python\nreturn 1": `-"ERR Unexpected engine in script shebang: #!python"`,
 	} {
-		if got := show(Compile(source)); got != want {
+		if got := show(replyOf(Compile(t.Context(), source))); got != want {
 			t.Errorf("%q\n got %s\nwant %s", source, got, want)
 		}
 	}
@@ -30,7 +37,7 @@ func TestCompile(t *testing.T) {
 func TestRepliesSurviveTheRoundTrip(t *testing.T) {
 	want := resp.Array(resp.Int(-5), resp.Bulk("\x00\xff"), resp.Nil, resp.OK, resp.Error("NOGROUP no"), resp.Array(), resp.Bulks(""))
 	var sent []string
-	got := Run("return redis.call('X', KEYS[1], ARGV[1], 0.5)", []string{"k"}, []string{"a"}, func(args []string) resp.Value {
+	got := evaluate("return redis.call('X', KEYS[1], ARGV[1], 0.5)", []string{"k"}, []string{"a"}, func(args []string) resp.Value {
 		sent = args
 		return want
 	})
@@ -149,7 +156,7 @@ func TestScriptCanReadALongStream(t *testing.T) {
 	for i := range entries {
 		entries[i] = resp.Array(resp.Bulk("1700000000000-0"), resp.Bulks("order", "12345"))
 	}
-	got := Run("return redis.call('XRANGE', 's', '-', '+')", nil, nil, func([]string) resp.Value { return resp.Array(entries...) })
+	got := evaluate("return redis.call('XRANGE', 's', '-', '+')", nil, nil, func([]string) resp.Value { return resp.Array(entries...) })
 	if len(got.Elems) != len(entries) {
 		t.Errorf("got %.200s", show(got))
 	}
@@ -157,7 +164,7 @@ func TestScriptCanReadALongStream(t *testing.T) {
 
 func TestCallLimit(t *testing.T) {
 	calls := 0
-	got := Run("while true do pcall(redis.pcall, 'PING') end", nil, nil, func([]string) resp.Value {
+	got := evaluate("while true do pcall(redis.pcall, 'PING') end", nil, nil, func([]string) resp.Value {
 		calls++
 		return resp.Nil
 	})
@@ -173,7 +180,7 @@ func BenchmarkRun(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				if reply := Run(c.source, []string{"s"}, []string{"1"}, echo); reply.IsError() {
+				if reply := evaluate(c.source, []string{"s"}, []string{"1"}, echo); reply.IsError() {
 					b.Fatal(reply)
 				}
 			}

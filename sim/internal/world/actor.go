@@ -247,6 +247,9 @@ func (w *World) Drop(a *Actor, what string) {
 	w.emit(Event{Kind: Drop, Actor: a.Name, Text: what})
 }
 
+// Drops reports whether the actor of that name will lose its next request or reply.
+func (w *World) Drops(name string) bool { return w.peek(name).Drop != "" }
+
 // Heal stops a job from failing.
 func (w *World) Heal(job *scenario.Job) {
 	w.Ledger.Heal(job)

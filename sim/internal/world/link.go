@@ -75,6 +75,7 @@ func (w *World) hangUp(l *link) {
 func (l *link) ofProgram() bool { return l.number >= 0 }
 
 func (l *link) finish(reply resp.Value, arrived bool) {
+	l.args, l.moves = nil, nil // they may be large, and the next command far off
 	if answer := l.answer; answer != nil {
 		l.answer = nil
 		answer(reply, arrived)

@@ -127,6 +127,7 @@ func (w *World) Work(a *Actor, name, key string) {
 
 func (w *World) work(a *Actor, name, key string, line int) fate.Outcome {
 	outcome := w.Ledger.Work(a.Name, name, key)
+	w.Sandbox.Recording.Note(w.Now(), a.Name, name, resp.Status(string(outcome)))
 	w.emit(Event{Kind: Work, Actor: a.Name, Line: line, Text: a.Job.Name, Name: name, Outcome: outcome, Quiet: a.spin.tedious()})
 	if outcome == fate.Crashed {
 		w.crash(a, name+" killed it")

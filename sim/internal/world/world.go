@@ -78,13 +78,38 @@ const (
 	queuesKept   = 12
 	channelsKept = 24
 	sentKept     = 6
+	payloadKept  = 2000 // bytes
 )
 
 // New returns an empty world, which owns store.
 func New(ctx context.Context, sc *scenario.Scenario, store backend.Store, watcher Watcher) *World {
 	w := &World{ctx: ctx, sc: sc, watcher: watcher, Ledger: fate.New(sc), links: map[*sandbox.Conn]*link{}}
 	w.Sandbox = sandbox.New(store, w.observe)
+	w.Sandbox.Context, w.Sandbox.Veto = ctx, w.veto
 	return w
+}
+
+var errLedgerFull = resp.Errorf("OOM acklab limit: a sandbox remembers every message of its scenario's queues, trimmed or not, "+
+	"and at most %d MiB of them; use another key, or a new sandbox", fate.MaxBytes>>20)
+
+func (w *World) veto(args []string) resp.Value {
+	if w.Ledger.Overflows(args) {
+		return errLedgerFull
+	}
+	return resp.Nil
+}
+
+// Size is about how much memory the world takes.
+func (w *World) Size() int64 {
+	const actorBytes, processBytes, pushBytes = 1 << 10, 16 << 10, 256
+	size := w.Sandbox.Size() + w.Ledger.Size() + resp.SizeOf(w.queues...)
+	size += int64(actorBytes*len(w.actors) + processBytes*len(w.started) + sentKept*payloadKept*len(w.channels))
+	for _, a := range w.started {
+		for _, l := range a.links {
+			size += int64(l.unread + pushBytes*len(l.inbox))
+		}
+	}
+	return size
 }
 
 // Close stops every program and releases the store.
@@ -162,6 +187,7 @@ func (w *World) observe(conn *sandbox.Conn, args []string, reply resp.Value) {
 }
 
 func (w *World) note(l *link, args []string, reply resp.Value, arrived bool) {
+	w.Sandbox.Recording.Note(w.Now(), l.actor.Name, args[0], reply)
 	if move := w.Ledger.Observe(l.actor.Name, args, reply, arrived); move.Verb != 0 {
 		l.moves = append(l.moves, move)
 		if move.Verb != fate.Published && !slices.Contains(w.queues, move.Key) {
@@ -173,7 +199,7 @@ func (w *World) note(l *link, args []string, reply resp.Value, arrived bool) {
 	}
 	switch command.Upper(args[0]) {
 	case "PUBLISH", "SPUBLISH":
-		w.published(args[1], Sent{args[2], int(reply.Int)})
+		w.published(args[1], Sent{resp.Abridge(args[2], payloadKept), int(reply.Int)})
 	case "XREADGROUP":
 		l.actor.consumer = args[command.ParseRead(args).Group+1]
 	case "XCLAIM", "XAUTOCLAIM":

@@ -1,0 +1,111 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/acklab/acklab/sim/internal/share"
+)
+
+// ErrLost is wrapped by the error of a [Sandbox] that has given up its store, and cannot be brought back as it was.
+var ErrLost = errors.New("this sandbox has lost its state and cannot be rebuilt")
+
+func lost(reason string) error { return fmt.Errorf("%w, since %s; open a new one", ErrLost, reason) }
+
+// begin makes the sandbox's first run.
+func (s *Sandbox) begin() error {
+	r, err := s.origin(&s.journal.recording)
+	if err != nil {
+		return err
+	}
+	r.leaveScript()
+	if r.charge(); r.world.Err() != nil {
+		return r.finish()
+	}
+	s.journal.commit(r)
+	s.adopt(r)
+	return nil
+}
+
+// rebuild gives a broken sandbox a new run in the state that the last one had.
+func (s *Sandbox) rebuild() error {
+	if errors.Is(s.broken, errClosed) || errors.Is(s.broken, ErrLost) {
+		return s.broken
+	}
+	r, err := s.replay()
+	if errors.Is(err, ErrLost) {
+		s.broken = err
+		s.journal.discard(err.Error())
+	}
+	if err != nil {
+		return err
+	}
+	s.adopt(r)
+	// Those that were connected have been hung up on.
+	for _, a := range r.world.Actors() {
+		if a.Peer() != nil {
+			s.apply(entry{kind: disconnectEntry, actor: a.Name})
+		}
+	}
+	return nil
+}
+
+// replay plays the journal on an empty store, and checks each reply against the first time.
+func (s *Sandbox) replay() (*Run, error) {
+	j := &s.journal
+	if j.recording.Discarded() {
+		j.discard(journalFull)
+	}
+	if j.gap != "" {
+		return nil, lost(j.gap)
+	}
+	// A page asks each second, and a replay that runs out of memory half way is costly.
+	probe := share.Open(s.ctx, nil)
+	room := probe.Restore(s.lastSize)
+	if probe.Close(); !room {
+		return nil, share.ErrNoMemory
+	}
+	j.recording.Rewind()
+	r, err := s.origin(&j.recording)
+	if err != nil {
+		return nil, lostUnlessPassing(err)
+	}
+	r.leaveScript()
+	for _, e := range j.entries {
+		if r.world.Err() == nil {
+			e.apply(r)
+		}
+	}
+	if r.world.Err() != nil {
+		return nil, lostUnlessPassing(r.finish())
+	}
+	if !j.recording.Resume() || r.world.Now() != j.clock {
+		_ = r.Close() // what an outage leaves behind is swept when its lease ends
+		return nil, lost("Redis answered its commands differently the second time")
+	}
+	return r, nil
+}
+
+// lostUnlessPassing is the error of a replay that failed. Only one that may work later is tried again.
+func lostUnlessPassing(err error) error {
+	if errors.Is(err, ErrUnavailable) || errors.Is(err, ErrBusy) {
+		return err
+	}
+	return lost("its replay failed: " + err.Error())
+}
+
+// adopt makes r the sandbox's run.
+func (s *Sandbox) adopt(r *Run) {
+	s.run, s.broken = r, nil
+	if !s.tick.IsZero() {
+		s.tick = time.Now()
+	}
+	r.AfterEviction(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.run == r {
+			s.fail(share.ErrNoMemory)
+		}
+	})
+}
