@@ -36,9 +36,9 @@ func (r *reader) explorer(v *value, e *Exercise) (usual string, try func(context
 	}
 }
 
-// stopped is the verdict on a program that could not be run to its end.
+// stopped is the verdict on a program that could not be run to its end. There is none if the server is to blame.
 func stopped(ctx context.Context, err error) (Verdict, error) {
-	if errors.Is(err, sim.ErrBusy) || ctx.Err() != nil {
+	if errors.Is(err, sim.ErrBusy) || errors.Is(err, sim.ErrInternal) || ctx.Err() != nil {
 		return Verdict{}, err
 	}
 	mistake := &sim.SourceError{Message: err.Error()}

@@ -39,7 +39,7 @@ func (s *server) admit(to route) http.Handler {
 			return
 		}
 		defer done()
-		to.handle(w, r.WithContext(context.WithValue(r.Context(), visitorKey{}, v)))
+		to.handle(w, r.WithContext(context.WithValue(s.workFor(r.Context(), v), visitorKey{}, v)))
 	})
 }
 

@@ -26,9 +26,13 @@ func (s *server) explore(ctx context.Context, link player.Link) (view.Explorer, 
 	}
 	e := view.Explorer{Site: s.edition.Load().site, Scenario: sc, Program: sc.Programs[i], Workers: workers}
 	var err error
-	if e.Report, err = sim.Explore(ctx, sc, sim.ExploreOptions{Workers: workers}); err != nil && !errors.As(err, &e.Mistake) {
-		e.Mistake = &sim.SourceError{Message: err.Error()}
+	if e.Report, err = sim.Explore(ctx, sc, sim.ExploreOptions{Workers: workers}); err == nil || errors.As(err, &e.Mistake) {
+		return e, nil
 	}
+	if sorted := player.Problem(err); !problem.Is(sorted, http.StatusBadRequest) {
+		return view.Explorer{}, sorted // the program is not to blame
+	}
+	e.Mistake = &sim.SourceError{Message: err.Error()}
 	return e, nil
 }
 

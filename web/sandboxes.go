@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -16,7 +17,7 @@ import (
 
 // openSandbox opens a live sandbox with a scenario's set-up, or a blank one for nil.
 func (s *server) openSandbox(r *http.Request, sc *sim.Scenario) (*lab.Entry, error) {
-	sandbox, err := sim.Open(s.ctx, sc, s.Backend)
+	sandbox, err := sim.Open(s.workFor(s.ctx, visitorOf(r)), sc, s.Backend)
 	if err != nil {
 		return nil, player.Problem(err)
 	}
@@ -27,8 +28,9 @@ func (s *server) openSandbox(r *http.Request, sc *sim.Scenario) (*lab.Entry, err
 func (s *server) blankSandbox(r *http.Request) (*lab.Entry, error) { return s.openSandbox(r, nil) }
 
 func (s *server) addSandbox(r *http.Request, e *lab.Entry) error {
-	if v := visitorOf(r); v.known {
-		e.Owner = string(v.id())
+	v := visitorOf(r)
+	if e.Privileged = v.teaches; v.known {
+		e.Owner = v.secret
 	}
 	return s.lab.Add(e)
 }
@@ -39,7 +41,7 @@ func (s *server) forkRun(r *http.Request) (*lab.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	sandbox, err := sim.OpenAt(s.ctx, link.Scenario, link.Options(s.Backend), link.Frame)
+	sandbox, err := sim.OpenAt(s.workFor(s.ctx, visitorOf(r)), link.Scenario, link.Options(s.Backend), link.Frame)
 	if err != nil {
 		return nil, player.Problem(err)
 	}
@@ -82,9 +84,20 @@ func (s *server) openLive(r *http.Request) (*show, error) {
 	}
 	site, reach := s.edition.Load().site, s.reach(r, e)
 	return &show{
-		source: live, keep: s.keeper(visitorOf(r), live.State, e.Sandbox.Actions),
+		source: live, keep: s.liveKeeper(visitorOf(r), live, e.Sandbox),
 		page: func() view.Page { return view.Page{State: live.State(), Site: site, Live: reach} },
 	}, nil
+}
+
+// liveKeeper is keeper for a live sandbox. One that cannot be played again leaves no attempt.
+func (s *server) liveKeeper(who visitor, live *player.Live, sandbox *sim.Sandbox) func(context.Context) error {
+	return func(ctx context.Context) error {
+		actions, err := sandbox.Reproduce()
+		if err != nil {
+			return problem.Prefix("this run does not count for the course", player.Problem(err))
+		}
+		return s.keeper(who, live.State, func() []sim.Action { return actions })(ctx)
+	}
 }
 
 func (s *server) createSandbox(w http.ResponseWriter, r *http.Request) {

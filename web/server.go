@@ -50,6 +50,9 @@ type Config struct {
 	Data string
 	// MaxVisitors is how many may use the server at once. 0 means 2500.
 	MaxVisitors int
+	// Memory is the bytes that the server may use, of which visitors' runs and sandboxes get a fair share each.
+	// 0 means [DefaultMemory]. Serve leaves the garbage collector alone: give [runtime/debug.SetMemoryLimit] three quarters of this.
+	Memory int64
 	// Log may be nil. It gets each request at the level Info, and the server's own failures at Warn.
 	Log *slog.Logger
 	// Ready, if it is not nil, is called once the server is sure to start. On the
@@ -69,6 +72,7 @@ type server struct {
 	edition  atomic.Pointer[edition]
 	store    *store.Store
 	gate     *gate.Gate
+	budget   *sim.Budget
 	hall     *room.Hall
 	lab      lab.Lab
 	metrics  metrics
@@ -113,6 +117,7 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 		return fmt.Errorf("%w: %w", ErrData, err)
 	}
 	s := &server{Config: config, ctx: ctx, store: kept, gate: gate.New(config.MaxVisitors), respAddr: resp.Addr()}
+	s.budget = newBudget(cmp.Or(config.Memory, DefaultMemory))
 	s.hall, s.metrics = &room.Hall{Store: kept, Backend: config.Backend, Resolve: s.resolve}, s.newMetrics()
 	s.marking = newMarking(kept)
 	s.publish(config.Library)
@@ -130,8 +135,9 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 	})
 	listeners.Go(func() {
 		defer cancel()
-		respErr = sim.ServeRESP(ctx, resp, s.lab.Unlock)
+		respErr = sim.ServeRESP(sim.WithVisitor(ctx, guests, s.budget), resp, s.lab.Unlock)
 	})
+	listeners.Go(func() { s.budget.Watch(ctx) })
 	s.tend()
 	listeners.Wait()
 	s.sockets.Wait()

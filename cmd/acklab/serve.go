@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"runtime/debug"
 
 	"github.com/acklab/acklab/web"
 )
@@ -17,6 +16,7 @@ import (
 type serveCmd struct {
 	RESPAddr    string     `name:"resp-addr" env:"ACKLAB_RESP_ADDR" placeholder:"HOST:PORT" help:"Where to listen for Redis clients (127.0.0.1:6390, or a free port if that is taken)."`
 	MaxVisitors int        `default:"2500" env:"ACKLAB_MAX_VISITORS" placeholder:"N" help:"How many may use the server at once (${default})."`
+	Memory      memorySize `default:"1GiB" env:"ACKLAB_MEMORY" placeholder:"SIZE" help:"How much memory the server may use (${default})."`
 	LogLevel    slog.Level `default:"warn" env:"ACKLAB_LOG_LEVEL" placeholder:"LEVEL" help:"What to log, as JSON on standard error: info for every request, warn for the server's own failures, or error (${default})."`
 	siteFlags
 	folderFlags
@@ -27,10 +27,7 @@ func (c serveCmd) Run(ctx context.Context, out io.Writer) error {
 	if c.MaxVisitors < 1 {
 		return errors.New("--max-visitors must be at least 1")
 	}
-	// A full room makes garbage fast and keeps little. At Go's default, the collector would be at work a third of the time.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
+	c.Memory.tuneCollector()
 	for _, dir := range c.folders() {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return fmt.Errorf("%s is not a folder; --scenarios and --lessons each take one", dir)
@@ -62,7 +59,7 @@ func (c serveCmd) Run(ctx context.Context, out io.Writer) error {
 	if err := c.apply(&config); err != nil {
 		return err
 	}
-	config.Backend, config.MaxVisitors = backend, c.MaxVisitors
+	config.Backend, config.MaxVisitors, config.Memory = backend, c.MaxVisitors, int64(c.Memory)
 	config.Log = slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: c.LogLevel}))
 	config.Host, _, _ = net.SplitHostPort(address)
 	config.Ready = func(instructorLink string) {

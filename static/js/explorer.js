@@ -35,7 +35,9 @@ async function ask() {
     for (const [name, html] of Object.entries(answer.regions ?? {})) morph(find(page, `#${name}, [data-region=${name}]`, Element), html);
     history.replaceState(null, "", answer.url);
     notice.textContent = answer.error ?? "";
-    shown = text;
+    // A busy server has said nothing of this text, so the table stays stale, and it is asked again.
+    if (response.status === 503) delay = 2000;
+    else shown = text;
     editor.paint();
   } catch {
     notice.textContent = "acklab cannot be reached. Your text is safe here, and is tried again in a moment.";

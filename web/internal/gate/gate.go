@@ -23,6 +23,8 @@ const (
 	burst      = 500
 	// Grace is how long a visitor with no page open keeps their place.
 	Grace = 5 * time.Minute
+	// fewIdle is how many such visitors keep their places however small the server is.
+	fewIdle = 8
 )
 
 // The gate's refusals.
@@ -66,7 +68,13 @@ func (g *Gate) Enter(name string, privileged bool) (*Pass, error) {
 	p := g.passes[name]
 	if p == nil {
 		if len(g.passes) >= g.most && !privileged {
-			return nil, ErrFull
+			idlest, crowded := g.idlest()
+			if !crowded {
+				return nil, ErrFull
+			}
+			if name != "" {
+				delete(g.passes, idlest)
+			}
 		}
 		p = &Pass{gate: g, pace: rate.NewLimiter(perSecond, burst), guesses: rate.NewLimiter(rate.Every(guessEvery), ownGuesses), turns: make(chan struct{}, maxAtOnce)}
 		if name != "" {
@@ -75,6 +83,21 @@ func (g *Gate) Enter(name string, privileged bool) (*Pass, error) {
 	}
 	p.seen = time.Now()
 	return p, nil
+}
+
+// idlest returns the visitor who was seen longest ago, of those with no page open and no request under way.
+// Anyone can make up cookies, so such visitors are crowding the server once they have half of its places.
+func (g *Gate) idlest() (name string, crowded bool) {
+	idle := 0
+	for candidate, p := range g.passes {
+		if p.sockets > 0 || len(p.turns) > 0 {
+			continue
+		}
+		if idle++; idle == 1 || p.seen.Before(g.passes[name].seen) {
+			name = candidate
+		}
+	}
+	return name, idle > max(g.most/2, fewIdle)
 }
 
 // Sweep frees the places of those who have left.

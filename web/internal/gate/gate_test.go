@@ -2,6 +2,7 @@ package gate
 
 import (
 	"errors"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -34,6 +35,25 @@ func TestAFullServerKeepsThoseInsideUntilTheyLeave(t *testing.T) {
 			t.Errorf("%d are still inside", g.Visitors())
 		}
 	})
+}
+
+func TestMadeUpCookiesLockNobodyOut(t *testing.T) {
+	g := New(100)
+	watching, _ := g.Enter("watching", false)
+	_, _ = watching.Socket()
+	for n := range 300 {
+		if _, err := g.Enter(strconv.Itoa(n), false); err != nil {
+			t.Fatalf("cookie %d: %v", n, err)
+		}
+	}
+	for _, name := range []string{"", "student"} {
+		if _, err := g.Enter(name, false); err != nil {
+			t.Errorf("%q gets %v", name, err)
+		}
+	}
+	if again, _ := g.Enter("watching", false); again != watching || g.Visitors() != 100 {
+		t.Errorf("one with a page open lost her place, or %d have one", g.Visitors())
+	}
 }
 
 func TestAGreedyVisitorSlowsOnlyThemselves(t *testing.T) {

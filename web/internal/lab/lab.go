@@ -2,18 +2,14 @@
 package lab
 
 import (
-	"cmp"
 	"crypto/rand"
-	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // Limits on a server's live sandboxes.
@@ -28,64 +24,71 @@ const (
 	justLeft = 3 * time.Second
 )
 
-// ErrFull is wrapped by the error for one sandbox too many.
-var ErrFull = problem.New(http.StatusServiceUnavailable, "no room for another live sandbox")
-
 // Entry is a live sandbox, with what its page needs. Its ID and its Password are both secrets.
 type Entry struct {
 	ID, Password string
 	Owner        string // the visitor who opened it, or ""
+	Privileged   bool   // it is the instructor's, and so is never refused, nor closed for another's
 	Sandbox      *sim.Sandbox
 	Scenario     *sim.Scenario // or nil
 	Exercise     *sim.Exercise // or nil
+
+	visited bool // its page or its password has been used; under the lab's lock
 }
 
 // Lab is a set of live sandboxes. Its zero value is empty, and it is safe for concurrent use.
 type Lab struct {
 	mu               sync.Mutex
 	byID, byPassword map[string]*Entry
+	owned            map[string]int // how many each Owner has
 }
 
 // Add gives an entry its ID and password, and takes over its sandbox.
 func (l *Lab) Add(e *Entry) error {
-	for {
-		rivals, least, refusal := l.insert(e)
-		if rivals == nil {
-			return nil
-		}
-		// A busy sandbox is slow to answer, so the lab is not locked meanwhile.
-		idlest := slices.MaxFunc(rivals, func(a, e *Entry) int { return cmp.Compare(a.Sandbox.Idle(), e.Sandbox.Idle()) })
-		if idlest.Sandbox.Idle() < least {
-			e.Sandbox.Close()
-			return &problem.Error{Status: http.StatusServiceUnavailable, Message: ErrFull.Error() + ": " + refusal, Cause: ErrFull}
-		}
-		l.remove(idlest)
+	leaving, err := l.insert(e)
+	if err != nil {
+		leaving = e
 	}
+	// A busy sandbox is slow to close, so the lab is not locked meanwhile.
+	if leaving != nil {
+		leaving.Sandbox.Close()
+	}
+	return err
 }
 
-// insert adds an entry if there is room. If not, one of rivals must go that has been idle for at least that long.
-func (l *Lab) insert(e *Entry) (rivals []*Entry, least time.Duration, refusal string) {
+// insert adds an entry, and returns the one that it has taken the place of, or nil.
+func (l *Lab) insert(e *Entry) (leaving *Entry, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	all := slices.Collect(maps.Values(l.byID))
-	if own := slices.DeleteFunc(slices.Clone(all), func(o *Entry) bool { return o.Owner != e.Owner }); e.Owner != "" && len(own) >= maxEach {
-		return own, justLeft, fmt.Sprintf("you are using %d; close one of their pages, and its clients", maxEach)
+	if leaving, err = l.makeRoom(e); err != nil {
+		return nil, err
 	}
-	if len(all) >= maxSandboxes {
-		return all, restAfter, fmt.Sprintf("this server has its limit of %d in use; try again in a few minutes", maxSandboxes)
+	if leaving != nil {
+		l.unlist(leaving)
 	}
 	if l.byID == nil {
-		l.byID, l.byPassword = map[string]*Entry{}, map[string]*Entry{}
+		l.byID, l.byPassword, l.owned = map[string]*Entry{}, map[string]*Entry{}, map[string]int{}
 	}
 	e.ID, e.Password = strings.ToLower(rand.Text()), strings.ToLower(rand.Text())
 	l.byID[e.ID], l.byPassword[e.Password] = e, e
-	return nil, 0, ""
+	l.owned[e.Owner]++
+	return leaving, nil
+}
+
+func (l *Lab) unlist(e *Entry) {
+	if l.byID[e.ID] == nil {
+		return
+	}
+	delete(l.byID, e.ID)
+	delete(l.byPassword, e.Password)
+	if l.owned[e.Owner]--; l.owned[e.Owner] == 0 {
+		delete(l.owned, e.Owner)
+	}
 }
 
 func (l *Lab) remove(e *Entry) {
 	l.mu.Lock()
-	delete(l.byID, e.ID)
-	delete(l.byPassword, e.Password)
+	l.unlist(e)
 	l.mu.Unlock()
 	e.Sandbox.Close()
 }
@@ -101,7 +104,11 @@ func (l *Lab) Entries() []*Entry {
 func (l *Lab) Find(id string) *Entry {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.byID[id]
+	e := l.byID[id]
+	if e != nil {
+		e.visited = true
+	}
+	return e
 }
 
 // Unlock returns the sandbox with a password, or nil.
@@ -109,6 +116,7 @@ func (l *Lab) Unlock(password string) *sim.Sandbox {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if e := l.byPassword[password]; e != nil {
+		e.visited = true
 		return e.Sandbox
 	}
 	return nil

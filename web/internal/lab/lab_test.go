@@ -3,6 +3,7 @@ package lab
 import (
 	"errors"
 	"reflect"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,6 +20,39 @@ func add(t *testing.T, l *Lab, owner string) (*Entry, error) {
 	return b, l.Add(b)
 }
 
+// work is add for a sandbox in which something is then done.
+func work(t *testing.T, l *Lab, owner string) (*Entry, error) {
+	e, err := add(t, l, owner)
+	if err == nil {
+		err = l.Find(e.ID).Sandbox.Act(map[string]string{"do": "PING"})
+	}
+	return e, err
+}
+
+func TestUnusedSandboxesMakeRoomBeforeAnyOther(t *testing.T) {
+	for name, owner := range map[string]func(int) string{"no cookie": func(int) string { return "" }, "made-up cookies": strconv.Itoa} {
+		synctest.Test(t, func(t *testing.T) {
+			var l Lab
+			defer l.Sweep(0)
+			resting, _ := work(t, &l, "ann")
+			time.Sleep(restAfter)
+			watched, _ := add(t, &l, "bob")
+			l.Find(watched.ID)
+			for n := range maxSandboxes + 10 {
+				if _, err := add(t, &l, owner(n)); err != nil {
+					t.Fatalf("%s, sandbox %d: %v", name, n, err)
+				}
+			}
+			if _, err := add(t, &l, "cy"); err != nil {
+				t.Errorf("%s: a student gets %v", name, err)
+			}
+			if l.Find(resting.ID) == nil || l.Find(watched.ID) == nil || len(l.Entries()) != maxSandboxes {
+				t.Errorf("%s: a student's sandbox is gone, or there are %d", name, len(l.Entries()))
+			}
+		})
+	}
+}
+
 func TestAFullLabSaysSoAndTheIdlestSandboxMakesRoom(t *testing.T) {
 	for owner, limit := range map[string]struct {
 		most int
@@ -27,19 +61,16 @@ func TestAFullLabSaysSoAndTheIdlestSandboxMakesRoom(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var l Lab
 			defer l.Sweep(0)
-			used, _ := add(t, &l, owner)
-			idle, _ := add(t, &l, owner)
+			used, _ := work(t, &l, owner)
+			idle, _ := work(t, &l, owner)
 			time.Sleep(time.Second)
 			for range limit.most - 2 {
-				if _, err := add(t, &l, owner); err != nil {
+				if _, err := work(t, &l, owner); err != nil {
 					t.Fatal(err)
 				}
 			}
 			if _, err := add(t, &l, owner); !errors.Is(err, ErrFull) {
 				t.Errorf("one too many: got %v", err)
-			}
-			if _, err := add(t, &l, "another"); (err == nil) != (owner != "") {
-				t.Errorf("with those of %q, another visitor gets %v", owner, err)
 			}
 			time.Sleep(limit.idle)
 			if _, err := used.Sandbox.Frame(); err != nil {
@@ -53,6 +84,30 @@ func TestAFullLabSaysSoAndTheIdlestSandboxMakesRoom(t *testing.T) {
 			}
 			if l.Find(used.ID) != used || l.Unlock(used.Password) != used.Sandbox || l.Unlock(used.ID) != nil {
 				t.Error("the sandbox in use is not found by its own ID and password alone")
+			}
+		})
+	}
+}
+
+func TestWhoGetsIntoALabThatIsAllInUse(t *testing.T) {
+	for name, c := range map[string]struct {
+		owner   func(int) string
+		student error
+	}{"no cookie": {func(int) string { return "" }, nil}, "each their own": {strconv.Itoa, ErrFull}} {
+		synctest.Test(t, func(t *testing.T) {
+			var l Lab
+			defer l.Sweep(0)
+			for n := range maxSandboxes {
+				if _, err := work(t, &l, c.owner(n)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if _, err := work(t, &l, "student"); !errors.Is(err, c.student) {
+				t.Errorf("%s: a student gets %v", name, err)
+			}
+			sandbox, _ := sim.Open(t.Context(), nil, nil)
+			if err := l.Add(&Entry{Sandbox: sandbox, Owner: "instructor", Privileged: true}); err != nil {
+				t.Errorf("%s: the instructor gets %v", name, err)
 			}
 		})
 	}

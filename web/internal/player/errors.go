@@ -18,6 +18,8 @@ func Problem(err error) error {
 		return err
 	case errors.Is(err, sim.ErrUnavailable), errors.Is(err, sim.ErrBusy):
 		return &problem.Error{Status: http.StatusServiceUnavailable, Message: err.Error(), Cause: err}
+	case errors.Is(err, sim.ErrLost):
+		return &problem.Error{Status: http.StatusGone, Message: err.Error(), Cause: err}
 	}
 	return &problem.Error{Status: http.StatusBadRequest, Message: err.Error(), Cause: err}
 }

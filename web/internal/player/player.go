@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/problem"
@@ -25,7 +26,9 @@ type Player struct {
 	beats []sim.Beat
 	frame sim.Frame
 	taken []sim.Action // before frame
-	run   *sim.Run     // nil after a failure
+
+	mu  sync.Mutex // against the eviction of run; all else is for one goroutine
+	run *sim.Run   // nil after a failure
 
 	view    View
 	history sim.History
@@ -40,6 +43,8 @@ func Open(ctx context.Context, backend *sim.Backend, at Link) (*Player, error) {
 	}
 	p := &Player{ctx: ctx, backend: backend, link: at, coach: coach{exercise: at.Exercise}, answers: map[string]int{}}
 	p.link.Frame = 0
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if err := p.adopt(at.Actions); err != nil {
 		return nil, Problem(err)
 	}
@@ -51,6 +56,21 @@ func Open(ctx context.Context, backend *sim.Backend, at Link) (*Player, error) {
 
 // Close removes the run's sandbox. Any later call makes another, by replay.
 func (p *Player) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closeRun()
+}
+
+// giveUp closes a run whose memory is needed for another visitor, if it is still the Player's.
+func (p *Player) giveUp(run *sim.Run) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.run == run {
+		p.closeRun()
+	}
+}
+
+func (p *Player) closeRun() {
 	if p.run != nil {
 		// What an outage keeps this from removing is swept when its lease ends.
 		_ = p.run.Close()
@@ -105,19 +125,21 @@ func (p *Player) seek(frame int) error {
 		err = p.show()
 	}
 	if err != nil {
-		p.Close()
+		p.closeRun()
 	}
 	return err
 }
 
 func (p *Player) reach(frame int) (err error) {
 	if p.run == nil || p.run.Index() > frame {
-		p.Close()
+		p.closeRun()
 		opts := p.link.Options(p.backend)
 		opts.History = p.view.Diagram
 		if p.run, err = sim.Start(p.ctx, p.link.Scenario, opts); err != nil {
 			return err
 		}
+		run := p.run
+		run.AfterEviction(func() { p.giveUp(run) })
 	}
 	for more := true; more && err == nil && p.run.Index() < frame; {
 		more, err = p.run.Next()
@@ -148,15 +170,21 @@ func (p *Player) show() error {
 
 // Refresh replays the run to where it stands, on a new sandbox.
 func (p *Player) Refresh() error {
-	p.Close()
-	return Problem(p.seek(p.frame.Index))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return Problem(p.replay())
+}
+
+func (p *Player) replay() error {
+	p.closeRun()
+	return p.seek(p.frame.Index)
 }
 
 // look changes the view. Only a run that was started with the diagram has its history.
 func (p *Player) look(view View) error {
 	replay := view.Diagram && !p.view.Diagram
 	if p.view = view; replay {
-		return p.Refresh()
+		return p.replay()
 	}
 	return nil
 }
@@ -207,7 +235,7 @@ func (p *Player) act(step map[string]string) error {
 		err = p.show()
 	}
 	if err != nil {
-		p.Close()
+		p.closeRun()
 	}
 	return err
 }
@@ -221,7 +249,7 @@ func (p *Player) undo() error {
 	if err := p.adopt(nil); err != nil {
 		return err
 	}
-	p.Close()
+	p.closeRun()
 	p.frame.Index, p.graded = to, false
 	return p.seek(to)
 }
@@ -239,7 +267,11 @@ func (p *Player) answer(choice int) error {
 }
 
 // Do carries out a request.
-func (p *Player) Do(req Request) error { return Problem(p.move(req)) }
+func (p *Player) Do(req Request) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return Problem(p.move(req))
+}
 
 func (p *Player) move(req Request) error {
 	switch req.Op {
