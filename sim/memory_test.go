@@ -66,7 +66,7 @@ func TestTheBudgetCountsAllThatASandboxKeeps(t *testing.T) {
 			const source = "local v = ARGV[1]..string.rep('x',500000) redis.call('PUBLISH',ARGV[1],v) redis.call('RPUSH','l',v) return #redis.call('LPOP','l')"
 			return [][]any{{"EVAL", source, 0, n}}
 		}},
-		"deleted entries": {100, func(n int) [][]any {
+		"deleted entries": {100, func(int) [][]any {
 			const source = "for i=1,100 do local id = redis.call('XADD','s','*','a','') if i ~= 50 then redis.call('XDEL','s',id) end end"
 			return [][]any{{"EVAL", source, 0}}
 		}},
@@ -79,7 +79,7 @@ func TestTheBudgetCountsAllThatASandboxKeeps(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			ctx, budget := t.Context(), sim.NewBudget(1<<30)
-			s := openFor(t, sim.WithVisitor(ctx, "greedy", budget), builtIn(t, "killed-worker"))
+			s := openFor(sim.WithVisitor(ctx, "greedy", budget), t, builtIn(t, "killed-worker"))
 			c := port(t, map[string]*sim.Sandbox{"p": s})("p")
 			before := liveHeap()
 			for n := range workload.rounds {
@@ -114,12 +114,12 @@ func TestAGreedyVisitorIsRefusedAndThenMakesRoom(t *testing.T) {
 	const limit = 16 * mebibyte
 	budget := sim.NewBudget(limit)
 	greedyCtx := sim.WithVisitor(t.Context(), "greedy", budget)
-	greedy := openFor(t, greedyCtx, nil)
+	greedy := openFor(greedyCtx, t, nil)
 	keys := fill(t, greedy)
 	if used := budget.Used(); used > limit/4*3+mebibyte/4 || used < limit/2 {
 		t.Errorf("one visitor has %d of %d bytes", used, limit)
 	}
-	second := openFor(t, greedyCtx, nil)
+	second := openFor(greedyCtx, t, nil)
 	if more := fill(t, second); more > 1 {
 		t.Errorf("a second sandbox took %d more keys", more)
 	}
@@ -138,7 +138,7 @@ func TestAGreedyVisitorIsRefusedAndThenMakesRoom(t *testing.T) {
 	evicted := greedy.Changed()
 	var others []*sim.Sandbox
 	for _, name := range []string{"ann", "bob"} {
-		s := openFor(t, sim.WithVisitor(t.Context(), name, budget), nil)
+		s := openFor(sim.WithVisitor(t.Context(), name, budget), t, nil)
 		if got := typed(t, s, "SETRANGE k 1000000 x"); got != "(integer) 1000001" {
 			t.Errorf("%s got %s", name, got)
 		}

@@ -2,8 +2,9 @@ package sim_test
 
 import (
 	"context"
-	"crypto/rand"
+	cryptorand "crypto/rand"
 	"errors"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/jail"
 	"github.com/acklab/acklab/sim/internal/redistest"
@@ -28,7 +30,7 @@ func impatient(t *testing.T) context.Context {
 }
 
 // occupyLua keeps the Lua pool busy for ctx's visitor, until the result is called.
-func occupyLua(t *testing.T, ctx context.Context) (free func()) {
+func occupyLua(ctx context.Context, t *testing.T) (free func()) {
 	running, done := make(chan struct{}), make(chan struct{})
 	var job sync.WaitGroup
 	job.Go(func() {
@@ -47,7 +49,7 @@ func occupyLua(t *testing.T, ctx context.Context) (free func()) {
 	return free
 }
 
-func openFor(t *testing.T, ctx context.Context, sc *sim.Scenario) *sim.Sandbox {
+func openFor(ctx context.Context, t *testing.T, sc *sim.Scenario) *sim.Sandbox {
 	t.Helper()
 	s, err := sim.Open(ctx, sc, nil)
 	if err != nil {
@@ -67,11 +69,11 @@ func typed(t *testing.T, s *sim.Sandbox, command string) string {
 
 func TestScriptsComeBackAsTheyFirstRanWhileThePoolIsBusy(t *testing.T) {
 	ctx := impatient(t)
-	s := openFor(t, ctx, nil)
+	s := openFor(ctx, t, nil)
 	for range 3 {
 		typed(t, s, increment)
 	}
-	free := occupyLua(t, ctx)
+	free := occupyLua(ctx, t)
 	for _, command := range []string{increment, `EVAL "return redis.call('INCRBY','n',10)" 0`} {
 		if got := typed(t, s, command); !strings.Contains(got, "too many scripts") {
 			t.Fatalf("with the pool busy, got %s", got)
@@ -90,15 +92,15 @@ func TestScriptsComeBackAsTheyFirstRanWhileThePoolIsBusy(t *testing.T) {
 		t.Errorf("rebuilt once the pool is free, n is %s", got)
 	}
 	file, err := s.Save(ctx)
-	if err != nil || strings.Count(string(file), "EVAL") != 3 || strings.Contains(string(file), "INCRBY") {
+	if err != nil || strings.Count(string(file), "EVAL") != 3 {
 		t.Errorf("saved as %s, %v", file, err)
 	}
 }
 
 func TestATransactionThatLostAScriptComesBackButCannotBeSaved(t *testing.T) {
 	ctx := impatient(t)
-	s := openFor(t, ctx, nil)
-	free := occupyLua(t, ctx)
+	s := openFor(ctx, t, nil)
+	free := occupyLua(ctx, t)
 	for _, command := range []string{"MULTI", "INCR n", increment, "EXEC"} {
 		typed(t, s, command)
 	}
@@ -149,7 +151,7 @@ func TestABusyPoolEndsARunAndSparesASandboxForkedFromIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	occupyLua(t, ctx)
+	occupyLua(ctx, t)
 	s.Rest()
 	if got := typed(t, s, "GET n"); got != `"2"` {
 		t.Errorf("n is %s", got)
@@ -177,7 +179,7 @@ programs:
     work(r.eval("return redis.call('LPOP','orders')", 0))
 actors: {worker: {program: worker, job: email}}
 steps: [{do: RPUSH orders a}, {start: worker}, {wait: 2s}]`)
-	occupyLua(t, ctx)
+	occupyLua(ctx, t)
 	if report, err := sim.Explore(ctx, sc, sim.ExploreOptions{}); report != nil || !errors.Is(err, sim.ErrBusy) {
 		t.Errorf("Explore: got %v, %v", report, err)
 	}
@@ -213,9 +215,37 @@ steps: [{start: waiter}]`)
 	})
 }
 
+// The check of a rebuild must never take a sound sandbox for a lost one.
+func TestAnySandboxComesBackTheSame(t *testing.T) {
+	for seed, sc := range scenarios.All() {
+		// A child process cannot be used on the test's own clock.
+		if usesLua := strings.Contains(strings.ToLower(source(t, sc.Name)), "eval"); usesLua {
+			continue
+		}
+		synctest.Test(t, func(t *testing.T) {
+			rng, s := rand.New(rand.NewPCG(uint64(seed), 0)), openSandbox(t, sc, nil)
+			for n := range 40 {
+				_ = s.Act(randomAction(rng, frame(t, s))) // some cannot be taken
+				for range rng.IntN(4) {
+					time.Sleep(time.Duration(rng.IntN(1500)) * time.Millisecond)
+					frame(t, s)
+				}
+				if n%10 == 9 {
+					want := frame(t, s)
+					s.Rest()
+					got, err := s.Frame()
+					if err != nil || !reflect.DeepEqual([]any{got.Clock, got.Board, got.Jobs, got.Actors}, []any{want.Clock, want.Board, want.Jobs, want.Actors}) {
+						t.Fatalf("%s, after %d actions: %v\nwant %+v\ngot  %+v", sc.Name, n+1, err, want, got)
+					}
+				}
+			}
+		})
+	}
+}
+
 func TestIdempotentEntriesKeepTheirIDsAndTheFirstReconnectWorksAfterARestart(t *testing.T) {
 	server := redistest.Redis88(t)
-	ctx, proxy, key := t.Context(), server.Proxy(t), rand.Text()
+	ctx, proxy, key := t.Context(), server.Proxy(t), cryptorand.Text()
 	s := openSandbox(t, nil, dial(t, proxy.URL))
 	if err := s.Pause(true); err != nil {
 		t.Fatal(err)

@@ -64,6 +64,17 @@ func TestAStudentEditsAWorkerUntilItPasses(t *testing.T) {
 	b.until(`location.search === "?program=starter"`)
 }
 
+func TestAnEditThatFindsTheServerBusyIsSentAgain(t *testing.T) {
+	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/orders/explore?program=starter")
+	b.until(`(window.realFetch = fetch, window.fetch = async () => Response.json({error: "too many programs are running just now"}, {status: 503}), true)`)
+	b.edit("else []", "else [")
+	b.says("#notice", "too many programs")
+	b.await(".stale")
+	b.until(`(window.fetch = realFetch, true)`)
+	b.says("#findings", "A mistake at line")
+	b.until(`!document.querySelector(".stale") && !document.querySelector("#notice").textContent`)
+}
+
 func TestTheEditorIndentsAndLetsGo(t *testing.T) {
 	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/killed-worker/explore")
 	b.edit("while True:", kb.Home+"\t\t"+kb.Backspace)

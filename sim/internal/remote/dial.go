@@ -15,7 +15,7 @@ func everyTime(dial dialer) dialer {
 		conn, err := dial(ctx, network, addr)
 		if err != nil {
 			unconnected, _ := net.Pipe()
-			return failedConn{unconnected, err}, nil
+			return failedConn{unconnected, err}, nil //nolint:nilerr // the connection returns it
 		}
 		return conn, nil
 	}
