@@ -42,6 +42,9 @@ type Frame struct {
 
 // Question is a prediction that holds playback until it is answered. Its texts are Markdown.
 type Question struct {
+	// ID tells it from the scenario's other questions, even one with the same words. It is the same
+	// in every run, and after any edit to the file that leaves its text and its choices' texts alone.
+	ID      string
 	Text    string
 	Choices []Choice
 }
@@ -129,7 +132,7 @@ func (r *Run) Frame() (Frame, error) {
 		}
 	}
 	if q := s.shown.question; q != nil {
-		f.Question = &Question{Text: q.Text}
+		f.Question = &Question{ID: questionID(r.sc.Steps, q), Text: q.Text}
 		for _, c := range q.Choices {
 			f.Question.Choices = append(f.Question.Choices, Choice(c))
 		}

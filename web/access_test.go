@@ -19,6 +19,7 @@ var (
 		"GET /scenarios/{scenario}", "GET /scenarios/{scenario}/socket", "GET /scenarios/{scenario}/live",
 		"GET /scenarios/{scenario}/exercises/{exercise}", "GET /scenarios/{scenario}/exercises/{exercise}/socket", "GET /scenarios/{scenario}/exercises/{exercise}/live",
 		"GET /scenarios/{scenario}/explore", "POST /scenarios/{scenario}/explore",
+		"POST /playground", "POST /scenarios/{scenario}/live", "POST /scenarios/{scenario}/exercises/{exercise}/live",
 		"GET /playground", "GET /sandboxes/{id}", "GET /sandboxes/{id}/socket", "GET /sandboxes/{id}/scenario.yaml", "POST /api/sandboxes", "GET /api/commands",
 		"GET /course", "GET /lessons/{lesson}", "GET /glossary", "GET /search", "GET /api/edition", "GET /flashcards", "POST /flashcards",
 		"GET /exercises/{exercise}", "GET /exercises/{exercise}/hints/{count}", "POST /exercises/{exercise}/attempts", "PUT /exercises/{exercise}/program",
@@ -128,9 +129,7 @@ func TestNoSocketLetsAStudentDriveTheRoom(t *testing.T) {
 		t.Errorf("a stranger's offer got %+v", u)
 	}
 	c.instructor.post(find(t, `action="([^"]+/remove)"`, c.instructor.get(c.path).body))
-	if err := follower.vote(follower.ballot(), 0); !strings.Contains(err, "not a student") {
-		t.Errorf("a removed student's vote got %q", err)
-	}
+	follower.endsWith("no longer in it")
 }
 
 func TestANewLinkShutsOutTheOldOneAtOnce(t *testing.T) {

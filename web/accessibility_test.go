@@ -68,7 +68,7 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 		if !strings.HasPrefix(path, "file:") {
 			path = c.base + path
 		}
-		b.do(chromedp.Navigate(path))
+		b.navigate(path)
 		b.until(`document.querySelector("#stage[data-frame], .school[data-ready], .explorer") || !document.querySelector("#stage, .school")`)
 		for i, selector := range selectors {
 			if b.await(selector); i < len(selectors)-1 {
@@ -91,6 +91,8 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 	redisClient(t, sandbox.RedisURL).Set(t.Context(), "key", "value", 0)
 	look(strings.TrimPrefix(sandbox.PageURL, c.base), ".connection")
 
+	look("/playground?", "#open-sandbox")
+
 	look("/join")
 	look("/join/" + c.code)
 	b.fill("#name", "Student\r")
@@ -109,7 +111,7 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 	for _, path := range []string{"/course", "/scenarios", "/glossary", "/search?q=stream", "/progress"} {
 		look(path)
 	}
-	look(strings.TrimPrefix(eval[string](b, "recovery.value"), c.base))
+	look(strings.TrimPrefix(eval[string](b, "recovery.value"), plain(c.base)))
 	look("/flashcards", "summary", "details[open]")
 	presenter := c.present(atQuestion)
 	look(c.path+"/room", "[data-choice]", ".chosen")

@@ -41,9 +41,17 @@ func findChromium() string {
 	return ""
 }
 
+// plainName is how the browser reaches every server. It treats such a name as it does a laptop's address
+// in a classroom, and not as localhost: it sends no Sec-Fetch headers, and withholds APIs such as the clipboard.
+const plainName = "acklab.test"
+
+// plain returns the address of a page on loopback under plainName.
+func plain(url string) string { return strings.Replace(url, "//127.0.0.1:", "//"+plainName+":", 1) }
+
 func launch(path string) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP *.test 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -102,9 +110,14 @@ func open(t *testing.T, url string) *tab {
 	return b
 }
 
+func (b *tab) navigate(url string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(plain(url)))
+}
+
 func (b *tab) visit(url string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate(url))
+	b.navigate(url)
 	b.await("#stage[data-frame]")
 }
 
@@ -179,6 +192,13 @@ func (b *tab) press(keys string) {
 				b.t.Fatal(err)
 			}
 		}
+	}
+}
+
+func (b *tab) paste() {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Commands: []string{"paste"}}); err != nil {
+		b.t.Fatal(err)
 	}
 }
 

@@ -85,8 +85,11 @@ func (c *class) assign(due time.Time) string {
 // sees waits for a region to have some text, in spite of its markup.
 func (c *client) sees(region, text string) {
 	c.t.Helper()
-	for !strings.Contains(response{body: c.regions[region]}.text(), text) {
-		c.receive()
+	shown := func() string { return response{body: c.regions[region]}.text() }
+	for deadline := time.Now().Add(timeLimit); !strings.Contains(shown(), text); c.receive() {
+		if time.Now().After(deadline) {
+			c.t.Fatalf("%s never had %q, but %q", region, text, shown())
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -101,6 +102,10 @@ func TestAnInstructorTeachesThreeStudents(t *testing.T) {
 	instructor.await("#stage[data-frame]")
 	instructor.press("v")
 	first.until("diagram.checkVisibility()")
+	instructor.click("#to-lecture button")
+	first.says(worker("worker-1"), "killed")
+	instructor.press(kb.PageUp)
+	first.says(".option.done.chosen", "100% 3 votes · was 33%")
 
 	// An assignment, its live grid and its export.
 	instructor.study(class)
@@ -131,4 +136,75 @@ func TestAnInstructorTeachesThreeStudents(t *testing.T) {
 	instructor.click("#blunders a")
 	instructor.click("#replay")
 	instructor.says("#log", "XLEN")
+}
+
+func TestABadLinkLeavesTheProjectorOnTheLecture(t *testing.T) {
+	c := newClass(t, web.Config{})
+	c.join("A")
+	c.present(atQuestion)
+	b := ownBrowser(t, 1280, 720)
+	b.noisy = true // a browser logs each refusal
+	b.study(c.base + c.link)
+	b.visit(c.base + c.path + "/present")
+	eval[bool](b, `window.samePage = true`)
+	b.click("[popovertarget=chooser]")
+	b.fill("#chooser input", "/scenarios/lagg\r")
+	b.says("#chooser-refusal", `no scenario called "lagg"`)
+	b.says("#caption", "Who will hold order-1")
+	b.press(kb.Backspace + "\r")
+	b.says("#heading", builtIn("lag").Title)
+	b.until(`window.samePage && !chooser.matches(":popover-open") && document.title.startsWith(heading.innerText)`)
+	b.click("[popovertarget=chooser]")
+	b.click("#to-previous button")
+	b.says("#caption", "Who will hold order-1")
+
+	// An action of several frames plays to its end, under the poll.
+	b.hurry()
+	b.wait("10s")
+	b.says(".clock", "10")
+	b.says("#turnout", "0 of 1 voted")
+}
+
+func TestAPhoneIsShownEachPollAndToldOfItsRemoval(t *testing.T) {
+	c := newClass(t, web.Config{})
+	presenter := c.present("/scenarios/killed-worker?at=9")
+	b := ownBrowser(t, 390, 600)
+	b.noisy = true // a browser logs each refusal
+	b.study(c.base + "/join/" + c.code)
+	b.fill("#name", "Ada\r")
+	b.await(".audience[data-frame]")
+	const inSight = `(r => r.top >= 0 && r.bottom <= document.querySelector(".transport").getBoundingClientRect().top)(document.querySelector(".poll").getBoundingClientRect())`
+	for _, move := range [][2]string{{"step", "Vote"}, {"show", "Results"}, {"again", "Vote again"}} {
+		b.until(`(scrollTo(0, document.body.scrollHeight), scrollY > 200)`)
+		presenter.send(fmt.Sprintf(`{"op":%q}`, move[0]))
+		b.says(".poll .kicker", move[1])
+		b.until(inSight)
+	}
+
+	remove := func() { c.instructor.post(find(t, `action="([^"]+/remove)"`, c.instructor.get(c.path).body)) }
+	const recordNotices = `(window.notices = [], new MutationObserver(() => notices.push(notice.textContent)).observe(notice, {childList: true}), true)`
+	eval[bool](b, recordNotices)
+	remove()
+	b.says("#notice.lasting", "no longer in it")
+	b.click(`[data-choice="0"]`)
+	b.says("#notice", "not confirmed")
+	if notices := eval[string](b, `notices.join()`); strings.Contains(notices, "Reconnecting") {
+		t.Errorf("the page has said: %s", notices)
+	}
+}
+
+func TestAStudentWhoWasRemovedWhileAwayIsToldSo(t *testing.T) {
+	s := newSchool(t, web.Config{}, library(t))
+	b := ownBrowser(t, 390, 600)
+	b.noisy = true
+	b.study(s.base + "/join/" + s.code)
+	b.fill("#name", "Ada\r")
+	b.await(".audience[data-frame]")
+	first := s.base
+	s.restart(library(t))
+	b.says("#notice", "Reconnecting")
+	s.instructor.post(find(t, `action="([^"]+/remove)"`, s.instructor.get(s.path).body))
+	s.stops[0]()
+	serveAt(t, strings.TrimPrefix(first, "http://"), s.config)
+	b.says("#notice.lasting", "no longer in it")
 }

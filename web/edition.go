@@ -17,7 +17,7 @@ import (
 	"github.com/acklab/acklab/web/internal/view"
 )
 
-// edition is the scenarios and lessons as they were last loaded. A run that is under way keeps its own.
+// edition is the scenarios and lessons as they were last loaded. A visitor's run that is under way keeps its own.
 type edition struct {
 	id       string
 	site     *view.Site
@@ -31,6 +31,7 @@ func (s *server) publish(lib Library) {
 	e.site = &view.Site{Scenarios: lib.Scenarios, Tasks: lib.Tasks, Repeatable: s.Backend == nil, Explorable: explorable(s.ctx, slices.Concat(lib.Scenarios, lib.Tasks))}
 	e.index = sync.OnceValue(func() *search.Index { return search.New(e.course) })
 	s.edition.Store(e)
+	s.hall.Reload()
 }
 
 // explorable tells of each scenario whether it has workers and messages for them. That takes a run, so it waits to be asked.

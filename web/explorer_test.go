@@ -21,7 +21,7 @@ import (
 func openExplorer(t *testing.T, url string) *tab {
 	t.Helper()
 	b := newTab(t, 1280, 720)
-	b.do(chromedp.Navigate(url))
+	b.navigate(url)
 	b.await("[data-ready]")
 	return b
 }

@@ -2,11 +2,13 @@ package web
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"time"
 
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/room"
+	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -29,6 +31,7 @@ type follower struct {
 	server *server
 	who    visitor
 	shown  *room.Scene
+	votes  map[string]int // the student's own, as the page has them
 }
 
 func (s *server) follow(w http.ResponseWriter, r *http.Request) {
@@ -39,31 +42,31 @@ func (s *server) follow(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer room.Leave()
-	votes, err := s.store.VotesOf(r.Context(), who.seat.Class, who.seat.Seat)
-	if err != nil {
-		fail(w, r, err)
-		return
-	}
 	s.answer(w, r, func(l *line) {
-		f := &follower{line: l, server: s, who: who}
-		if f.show(room.Scene()) == nil && (len(votes) == 0 || f.write(view.Update{Votes: votes}) == nil) {
-			f.serve(room)
-		}
+		f := &follower{line: l, server: s, who: who, votes: map[string]int{}}
+		f.serve(room)
 	})
 }
 
 func (f *follower) serve(room *room.Room) {
-	pings := time.Tick(pingEvery)
-	for err := error(nil); err == nil; {
+	pings, departed := time.Tick(pingEvery), room.Departed()
+	err := f.show(room.Scene())
+	if err == nil {
+		err = f.catchUp()
+	}
+	for err == nil {
 		select {
 		case <-f.ctx.Done():
 			return
 		case <-f.shown.Replaced:
 			err = f.show(room.Scene())
 		case req := <-f.requests:
-			err = f.write(f.vote(req))
+			err = f.vote(req)
+		case <-departed:
+			departed = room.Departed()
+			err = f.catchUp()
 		case <-pings:
-			err = errors.Join(f.checkSeat(), f.ping())
+			err = errors.Join(f.catchUp(), f.ping())
 		}
 	}
 }
@@ -76,28 +79,50 @@ func (f *follower) show(scene *room.Scene) error {
 	return f.writePrepared(message)
 }
 
-// checkSeat ends the page of a student who has been removed. A database that fails removes nobody.
-func (f *follower) checkSeat() error {
-	if _, err := f.server.seat(f.ctx, f.who, f.who.seat.Class); errors.Is(err, errNotStudent) {
-		return errors.Join(err, f.write(view.Update{Error: problem.Of(err).Message}))
+// catchUp ends the page of a student who is no longer in the class, and tells one who is of any votes that
+// the page does not have: those from before, or from another device. A database that fails removes nobody.
+func (f *follower) catchUp() error {
+	votes, err := f.storedVotes()
+	switch {
+	case errors.Is(err, errNotStudent):
+		return errors.Join(err, f.write(view.Update{Error: problem.Of(err).Message, Final: true}))
+	case err != nil:
+		_ = problem.Report(f.ctx, err)
+	case !maps.Equal(votes, f.votes):
+		f.votes = votes
+		return f.write(view.Update{Votes: votes})
 	}
 	return nil
 }
 
+// storedVotes looks the seat up again, since linking two devices leaves a student only one of their seats.
+func (f *follower) storedVotes() (map[string]int, error) {
+	seat, err := f.server.seat(f.ctx, f.who, f.who.seat.Class)
+	if err != nil {
+		return nil, err
+	}
+	return f.server.store.VotesOf(f.ctx, seat.Class, seat.Seat)
+}
+
 // vote answers the one request that a follower may make. It confirms a vote only once the store has it.
-func (f *follower) vote(req request) view.Update {
-	u, seat, err := view.Update{Op: req.Op}, f.who.seat, req.err
+func (f *follower) vote(req request) error {
+	err := req.err
 	if err == nil && req.Op != "vote" {
 		err = errFollowing
 	}
 	if err == nil {
-		err = f.server.store.Vote(f.ctx, seat.Class, f.who.id(), req.Ballot, req.Choice)
+		err = f.server.store.Vote(f.ctx, f.who.seat.Class, f.who.id(), req.Ballot, req.Choice)
 	}
-	if err != nil {
-		u.Error = problem.Report(f.ctx, err).Message
-		return u
+	if err == nil {
+		f.server.metrics.votes.Inc()
+		f.votes[req.Ballot] = req.Choice
+		return f.write(view.Update{Op: req.Op, Votes: f.votes})
 	}
-	f.server.metrics.votes.Inc()
-	u.Votes = map[string]int{req.Ballot: req.Choice}
-	return u
+	if err := f.write(view.Update{Op: req.Op, Error: problem.Report(f.ctx, err).Message}); err != nil {
+		return err
+	}
+	if errors.Is(err, store.ErrVoted) || errors.Is(err, store.ErrNotMember) {
+		return f.catchUp()
+	}
+	return nil
 }

@@ -65,9 +65,16 @@ func (s *server) answersTo(host string) bool {
 
 // ownPage reports whether a socket is being opened by one of our pages, or by no page at all.
 func (s *server) ownPage(r *http.Request) bool {
-	origin := strings.ToLower(r.Header.Get("Origin"))
-	switch {
-	case origin == "" || origin == s.PublicURL:
+	origin := r.Header.Get("Origin")
+	return origin == "" || s.isOwnOrigin(r, origin)
+}
+
+// isOwnOrigin reports whether an origin is that of our pages, as a request's sender reaches them.
+func (s *server) isOwnOrigin(r *http.Request, origin string) bool {
+	switch origin = strings.ToLower(origin); {
+	case origin == "":
+		return false
+	case origin == s.PublicURL:
 		return true
 	case s.PublicURL != "" && hostname(origin) == hostname(s.PublicURL):
 		return false // it has our name, but another scheme or port

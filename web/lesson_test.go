@@ -16,7 +16,7 @@ import (
 
 func (b *tab) study(url string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate(url))
+	b.navigate(url)
 	b.await(".school[data-ready]")
 }
 

@@ -46,16 +46,35 @@ func (s *server) openLectern(r *http.Request) (*show, error) {
 
 // present puts a run on the projector, and on every student's page.
 func (s *server) present(_ http.ResponseWriter, r *http.Request) (string, error) {
-	link, err := s.resolve(r.PostFormValue("address"))
-	if err != nil {
-		return "", err
-	}
 	room, err := s.hall.Enter(r.PathValue("class"))
 	if err != nil {
 		return "", err
 	}
 	defer room.Leave()
-	return view.ClassPath(r.PathValue("class"), "present"), room.Present(link, r.PostFormValue("whose"))
+	link, err := s.resolve(r.PostFormValue("address"))
+	switch seat := r.PostFormValue("seat"); {
+	case err != nil:
+	case seat != "" || link.Class != "": // only a student's fork has a class in its link
+		err = room.PresentStudent(link, seat, r.PostFormValue("named") != "")
+	default:
+		err = room.Present(link)
+	}
+	if err != nil && !fromScript(r) {
+		return "", s.refuseOnStage(r, err)
+	}
+	return view.ClassPath(r.PathValue("class"), "present"), err
+}
+
+// refuseOnStage shows why a run was not presented over the presentation, since the page may be on the projector.
+func (s *server) refuseOnStage(r *http.Request, why error) error {
+	show, err := s.openLectern(r)
+	if err != nil {
+		return why
+	}
+	defer show.Close()
+	page := show.page()
+	page.Room.Desk.Refusal, page.Room.Desk.Given = problem.Of(why).Message, r.PostFormValue("address")
+	return refused{why, view.Stage(page)}
 }
 
 // offer lets an instructor present a run that a student forked.

@@ -1,12 +1,67 @@
 package web
 
-import "net/http"
+import (
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// A browser says what a request is for in its Sec-Fetch headers, but only to https and to localhost.
+// At a plain-http address, which is how a class reaches a laptop, the older headers have to tell.
+
+// fromBrowser reports whether a browser sent a request, perhaps at another site's bidding, and not a
+// program such as curl. No page can change the User-Agent of a request to another origin.
+func fromBrowser(r *http.Request) bool {
+	agent := r.UserAgent()
+	if strings.HasPrefix(agent, "Mozilla/") && !strings.Contains(agent, "PowerShell/") {
+		return true
+	}
+	// Some programs send a Referer after a redirect, but a browser always sends Accept too.
+	fromPage := r.Referer() != "" && r.Header.Get("Accept") != ""
+	return fromPage || r.Header.Get("Sec-Fetch-Dest") != "" || accepts(r, "image/")
+}
+
+func accepts(r *http.Request, mediaType string) bool {
+	return strings.Contains(r.Header.Get("Accept"), mediaType)
+}
 
 // fromScript reports whether a page's script sent a request, and so wants JSON.
-func fromScript(r *http.Request) bool { return r.Header.Get("Sec-Fetch-Dest") == "empty" }
+func fromScript(r *http.Request) bool {
+	if dest := r.Header.Get("Sec-Fetch-Dest"); dest != "" {
+		return dest == "empty"
+	}
+	if accepts(r, "text/html") {
+		return false
+	}
+	return accepts(r, "application/json") || fromBrowser(r) && r.Header.Get("Accept") == "*/*"
+}
+
+// isPrefetch reports whether a browser is loading a page that nobody has asked for yet.
+func isPrefetch(r *http.Request) bool {
+	return strings.Contains(r.Header.Get("Sec-Purpose")+r.Header.Get("Purpose")+r.Header.Get("X-Moz"), "prefetch")
+}
 
 // forOwnPage reports whether a request is for a page of its own, and not for a part of another.
+// Over plain http a frame looks like a page. That is safe for cookies, since a
+// browser takes no SameSite cookie from a frame in another site.
 func forOwnPage(r *http.Request) bool {
-	dest := r.Header.Get("Sec-Fetch-Dest")
-	return r.Method == http.MethodGet && (dest == "" || dest == "document")
+	if r.Method != http.MethodGet || isPrefetch(r) {
+		return false
+	}
+	if dest := r.Header.Get("Sec-Fetch-Dest"); dest != "" {
+		return dest == "document"
+	}
+	return accepts(r, "text/html") || !fromBrowser(r)
+}
+
+// sender returns the origin of the page from which a request came, or "" if the browser does not say.
+func sender(r *http.Request) string {
+	if origin := r.Header.Get("Origin"); origin != "" {
+		return origin
+	}
+	page, err := url.Parse(r.Referer())
+	if err != nil || page.Host == "" {
+		return ""
+	}
+	return page.Scheme + "://" + page.Host
 }

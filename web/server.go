@@ -118,7 +118,7 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 	}
 	s := &server{Config: config, ctx: ctx, store: kept, gate: gate.New(config.MaxVisitors), respAddr: resp.Addr()}
 	s.budget = newBudget(cmp.Or(config.Memory, DefaultMemory))
-	s.hall, s.metrics = &room.Hall{Store: kept, Backend: config.Backend, Resolve: s.resolve}, s.newMetrics()
+	s.hall, s.metrics = &room.Hall{Store: kept, Backend: config.Backend, Log: config.Log, Resolve: s.resolve}, s.newMetrics()
 	s.marking = newMarking(kept)
 	s.publish(config.Library)
 	if config.Ready != nil {

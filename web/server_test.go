@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -46,6 +47,7 @@ func serveAt(t testing.TB, addr string, config web.Config) (base string, stop fu
 	if config.Library.Scenarios == nil {
 		config.Library.Scenarios, config.Library.Tasks = scenarios.All(), scenarios.Tasks()
 	}
+	config.Host = cmp.Or(config.Host, plainName)
 	l, resp := listen(t, addr), listen(t, "127.0.0.1:0")
 	// It outlives the test's context, so that pages are closed first and have nothing to complain of.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
@@ -97,11 +99,13 @@ func dial(url string, header http.Header) (*websocket.Conn, int) {
 
 type update struct {
 	Op, Error, Outage string
+	Final             bool
 	Regions           map[string]string
 	Votes             map[string]int
 	Place             struct {
-		URL   string
-		Frame int
+		URL    string
+		Frame  int
+		Acting bool
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/player"
 	"github.com/acklab/acklab/web/internal/problem"
+	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -123,8 +124,9 @@ func (v *visit) send(op string, failure error) error {
 	} else if failure != nil {
 		u.Error = problem.Report(v.ctx, failure).Message
 	}
-	// One who is no longer the instructor is told that, and nothing more.
-	if errors.Is(failure, errNotInstructor) {
+	// One who is no longer the instructor is told that, and nothing more. So is one whose class has been deleted.
+	if errors.Is(failure, errNotInstructor) || errors.Is(failure, store.ErrGone) {
+		u.Final = true
 		return errors.Join(failure, v.write(u))
 	}
 	if v.show != nil {

@@ -210,9 +210,9 @@ func TestAPageFromAnotherOriginCannotOpenTheSocket(t *testing.T) {
 	b := newTab(t, 1280, 720)
 	b.noisy = true
 	for page, want := range map[string]string{other.URL: "refused", base + "/scenarios": "open"} {
-		b.do(chromedp.Navigate(page))
+		b.navigate(page)
 		got := eval[string](b, `new Promise(done => Object.assign(new WebSocket(%q), {onopen: () => done("open"), onerror: () => done("refused")}))`,
-			"ws"+strings.TrimPrefix(base, "http")+"/scenarios/killed-worker/socket")
+			"ws"+strings.TrimPrefix(plain(base), "http")+"/scenarios/killed-worker/socket")
 		if got != want {
 			t.Errorf("from %s: want %s, got %s", page, want, got)
 		}

@@ -1,4 +1,5 @@
 // Wires the course's pages together.
+import { copyText } from "./clipboard.js";
 import { all, closest, find, grades } from "./dom.js";
 import "./gradebook.js";
 import "./samples.js";
@@ -20,12 +21,8 @@ document.addEventListener("click", async (event) => {
   if (skip?.parentElement) find(skip.parentElement, "iframe + *", HTMLElement).focus();
   const copy = closest(event, "[data-copy]");
   if (!copy) return;
-  try {
-    await navigator.clipboard.writeText(copy.getAttribute("data-copy") ?? "");
-    copy.textContent = "Copied";
-  } catch {
-    find(copy.parentElement ?? document, "input", HTMLInputElement).select();
-  }
+  if (await copyText(copy.getAttribute("data-copy") ?? "")) copy.textContent = "Copied";
+  else find(copy.parentElement ?? document, "input", HTMLInputElement).select();
 });
 
 /** Reloads the page when its author saves a file. */

@@ -16,12 +16,14 @@
  * @property {string} mover
  * @property {View} view
  */
-/** @typedef {{op?: string, error?: string, outage?: string, regions?: Record<string, string>, place?: Place, votes?: Record<string, number>}} Update */
+/** @typedef {{op?: string, error?: string, final?: boolean, outage?: string, regions?: Record<string, string>, place?: Place, votes?: Record<string, number>}} Update */
 
 export class Socket {
   /** @type {WebSocket | undefined} */
   #socket;
   #failures = 0;
+  /** The server has said why it refuses this page, which is more use than "Reconnecting". */
+  #refused = false;
   /** @type {((update: Update) => void)[]} */
   #waiting = [];
   #onUpdate;
@@ -61,18 +63,24 @@ export class Socket {
     url.pathname += "/socket";
     const socket = new WebSocket(url);
     this.#socket = socket;
+    let heard = false;
+    let final = false;
     socket.onmessage = (message) => {
       /** @type {Update} */
       const update = JSON.parse(message.data);
+      heard = true;
+      final = update.final ?? false;
       this.#failures = 0;
+      this.#refused = final;
       this.address = update.place?.url ?? this.address;
       this.#onUpdate(update);
       if (update.op) this.#waiting.shift()?.(update);
     };
     socket.onclose = () => {
-      this.#onBreak(true);
-      if (this.#failures % 4 === 3) void this.#askWhy();
+      this.#onBreak(!this.#refused);
       for (const resolve of this.#waiting.splice(0)) resolve(unsent);
+      if (final) return;
+      if (!heard && this.#failures % 4 <= 1) void this.#askWhy();
       // The jitter keeps a whole room from coming back at one instant.
       const delay = Math.min(250 * 2 ** this.#failures++, 2000) * (0.75 + Math.random() / 2);
       setTimeout(() => this.#connect(), delay);
@@ -81,9 +89,12 @@ export class Socket {
 
   /** A browser does not tell why a socket was refused, but the page's own address does. */
   async #askWhy() {
-    const response = await fetch(this.address).catch(() => undefined);
-    if (response?.headers.get("Content-Type") !== "application/json") return;
-    this.#onUpdate(await response.json());
+    const response = await fetch(this.address, { headers: { Accept: "application/json" } }).catch(() => undefined);
+    /** @type {Update | undefined} */
+    const refusal = response?.ok ? undefined : await response?.json().catch(() => undefined);
+    if (this.#socket?.readyState === WebSocket.OPEN) return;
+    this.#refused = Boolean(refusal);
+    if (refusal) this.#onUpdate(refusal);
   }
 }
 

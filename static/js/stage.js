@@ -1,4 +1,6 @@
 // Wires the stage together: controls send requests, and updates redraw regions.
+import { openChooser } from "./chooser.js";
+import { copyText } from "./clipboard.js";
 import { insert, openConsole } from "./console.js";
 import { all, byId, closest, grades } from "./dom.js";
 import { followLog } from "./log.js";
@@ -9,12 +11,13 @@ import { Playback } from "./playback.js";
 import { Socket } from "./socket.js";
 import { refreshTip } from "./tips.js";
 import { adopt, choose, followDiagram, showChoices, wantedView } from "./views.js";
-import { markVotes, vote } from "./votes.js";
+import { forgetVotes, markVotes, revealPoll, vote } from "./votes.js";
 
 /** @import {Update} from "./socket.js" */
 
 const socket = new Socket(show, (lost) => {
   playback.pause();
+  forgetVotes();
   if (lost) warn("The connection to acklab is lost. Reconnecting…");
 });
 const playback = new Playback((request) => socket.send(request));
@@ -23,18 +26,23 @@ const live = stage.matches(".live");
 const audience = stage.matches(".audience");
 const inRoom = audience || stage.matches(".presenting");
 const lobby = document.getElementById("lobby");
+const chooser = document.getElementById("chooser");
 let addressTimer = 0;
+
+// After a reload, the browser would otherwise scroll away from a poll.
+if (inRoom) history.scrollRestoration = "manual";
 
 // A lesson is the only page that may frame a stage.
 document.documentElement.classList.toggle("embedded", parent !== window);
 
 /** @param {Update} update */
-function show({ op, error, outage, regions = {}, place, votes }) {
+function show({ op, error, final, outage, regions = {}, place, votes }) {
   const before = survey();
   const words = all(".words")[0];
   const focused = document.activeElement;
   for (const [id, html] of Object.entries(regions)) morph(byId(id, Element), html);
   if (place && inRoom) adopt(place.view);
+  if (regions.heading !== undefined) document.title = `${byId("heading", HTMLElement).textContent.trim()} · acklab`;
   if (audience) markVotes(votes);
   if (regions.log !== undefined) followLog(Boolean(op) || audience);
   if (regions.diagram !== undefined) followDiagram(Boolean(op) || audience);
@@ -43,6 +51,7 @@ function show({ op, error, outage, regions = {}, place, votes }) {
     followLines();
   }
   if (focused && !focused.isConnected) all("#continue, #goal #onward")[0]?.focus();
+  if (inRoom) revealPoll();
   refreshTip();
 
   if (place) {
@@ -61,7 +70,7 @@ function show({ op, error, outage, regions = {}, place, votes }) {
   if (op === "grade") grades().postMessage(null);
   if (op === "offer" && !error) say("Offered. Your instructor can now put this run on the projector.");
   if (error || outage) playback.pause();
-  const passing = place || op === "vote";
+  const passing = !final && (place || op === "vote");
   if (outage) warn(`${outage}. Your run is safe, and goes on when Redis is back.`);
   else warn(error && !passing ? error : "");
   if (error && op !== "act" && passing) say(error);
@@ -92,12 +101,8 @@ async function act(step) {
  * @param {string} done what to say once it is copied
  */
 async function copy(text, done) {
-  try {
-    await navigator.clipboard.writeText(text);
-    say(done);
-  } catch {
-    prompt("Copy this:", text);
-  }
+  if (await copyText(text)) say(done);
+  else prompt("Copy this:", text);
 }
 
 function share() {
@@ -116,6 +121,7 @@ const ownClicks = {
   "#step": () => playback.move("step"),
   "#share": share,
   "#copy": () => copy(byId("cli", HTMLElement).textContent, "Copied. Paste it into a terminal."),
+  "#to-lecture button, #to-previous button": () => playback.pause(),
   "[data-continue]": () => playback.proceed(),
   "[data-seek]": (frame) => playback.seek(Number(frame)),
   "[data-act]": (step) => act(JSON.parse(step)),
@@ -168,6 +174,7 @@ const liveKeys = {
   "/": () => byId("command", HTMLInputElement).focus(),
   v: () => switchTo("view", wantedView().diagram ? "board" : "diagram"),
   j: () => lobby?.togglePopover(),
+  l: () => all("#to-lecture button").at(0)?.click(),
 };
 
 // A button that was clicked keeps the focus. Space is then still for playback,
@@ -192,3 +199,4 @@ document.addEventListener("keydown", (event) => {
 
 openConsole((step) => playback.act(step));
 if (lobby?.matches("[data-empty]")) lobby.showPopover();
+if (chooser) openChooser(chooser, () => playback.pause());

@@ -4,11 +4,31 @@ import { all } from "./dom.js";
 /** @import {Request} from "./socket.js" */
 
 /** @type {Record<string, number>} */
-const cast = {};
+let cast = {};
 
-/** @param {Record<string, number>} [confirmed] choices that the server has kept, by ballot */
+/** The ballot and the phase of the poll that was last on show. */
+let lastPoll = "";
+
+/** Scrolls to a poll that has just opened or moved on. In between, the page is the reader's to scroll. */
+export function revealPoll() {
+  const poll = all("[data-ballot]").at(0);
+  const now = poll ? `${poll.dataset.ballot} ${poll.dataset.phase}` : "";
+  if (poll && now !== lastPoll) {
+    const { top, bottom } = poll.getBoundingClientRect();
+    const floor = all(".transport")[0].getBoundingClientRect().top;
+    if (top < 0 || bottom > floor) poll.scrollIntoView({ block: "start", behavior: "instant" });
+  }
+  lastPoll = now;
+}
+
+/** A new connection starts with no votes, and is told of any that there are. */
+export function forgetVotes() {
+  cast = {};
+}
+
+/** @param {Record<string, number>} [confirmed] all the choices that the server has kept, by ballot */
 export function markVotes(confirmed) {
-  Object.assign(cast, confirmed);
+  cast = confirmed ?? cast;
   for (const poll of all("[data-ballot]")) {
     const choice = cast[poll.dataset.ballot ?? ""];
     for (const option of all("[data-option]", poll)) {

@@ -33,7 +33,7 @@ type Player struct {
 	view    View
 	history sim.History
 
-	answers map[string]int // by question
+	answers map[string]int // by the ID of their question
 }
 
 // Open returns a Player at a link's frame. Close it when done.
@@ -87,7 +87,7 @@ func (p *Player) State() State {
 		s.Query.Set("at", strconv.Itoa(p.frame.Index))
 	}
 	if q := p.frame.Question; q != nil {
-		if choice, ok := p.answers[q.Text]; ok && choice < len(q.Choices) {
+		if choice, ok := p.answers[q.ID]; ok && choice < len(q.Choices) {
 			s.Answer = choice
 		}
 	}
@@ -261,7 +261,7 @@ func (p *Player) answer(choice int) error {
 		return problem.Invalid("there is no choice %d here", choice+1)
 	}
 	if p.State().Held() {
-		p.answers[q.Text] = choice
+		p.answers[q.ID] = choice
 	}
 	return nil
 }

@@ -6,10 +6,12 @@ package room
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
@@ -17,7 +19,9 @@ import (
 type Hall struct {
 	Store   *store.Store
 	Backend *sim.Backend
+	Log     *slog.Logger
 	// Resolve reads the address of a run. For "" it gives the run that a new class is shown.
+	// If the scenario or the exercise is not found, it returns the rest of the link with the error.
 	Resolve func(address string) (player.Link, error)
 
 	mu    sync.Mutex
@@ -29,24 +33,43 @@ func (h *Hall) Enter(class string) (*Room, error) {
 	h.mu.Lock()
 	r := h.rooms[class]
 	if r == nil {
-		ctx, cancel := context.WithCancel(context.Background())
-		r = &Room{hall: h, store: h.Store, class: class, ctx: ctx, cancel: cancel, version: unknown, stirred: make(chan struct{})}
-		changed := h.Store.Watch(ctx, class)
-		r.watching.Go(func() { r.watch(changed) })
-		if h.rooms == nil {
-			h.rooms = map[string]*Room{}
-		}
-		h.rooms[class] = r
+		r = h.open(class)
 	}
 	r.people++
 	h.mu.Unlock()
-	if r.Scene() == nil {
-		if err := r.refresh(); err != nil {
+	if r.Scene() != nil {
+		return r, nil
+	}
+	if err := r.refresh(false); err != nil {
+		if r.Scene() == nil {
 			r.Leave()
 			return nil, err
 		}
+		r.requestReload() // it is on show, and its watcher will try the rest again
 	}
 	return r, nil
+}
+
+// open needs h.mu.
+func (h *Hall) open(class string) *Room {
+	ctx, cancel := context.WithCancel(problem.WithLog(context.Background(), h.Log.With("part", "room")))
+	r := &Room{hall: h, store: h.Store, class: class, ctx: ctx, cancel: cancel, reloads: make(chan struct{}, 1), newScenarios: true}
+	changed := h.Store.Watch(ctx, class)
+	r.watching.Go(func() { r.watch(changed) })
+	if h.rooms == nil {
+		h.rooms = map[string]*Room{}
+	}
+	h.rooms[class] = r
+	return r
+}
+
+// Reload has every room play its run again, since Resolve now gives other scenarios. It does not wait for them.
+func (h *Hall) Reload() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, r := range h.rooms {
+		r.requestReload()
+	}
 }
 
 // Leave closes the room after the last to go.

@@ -41,9 +41,7 @@ func (l *Lectern) Do(req player.Request) error {
 // Refresh reads the class again.
 func (l *Lectern) Refresh() (err error) {
 	r := l.room
-	r.mu.Lock()
-	l.changed = r.stirred
-	r.mu.Unlock()
+	l.changed = r.changed.next()
 	if err = l.allowed(); err == nil {
 		l.desk.Class, err = r.store.Class(r.ctx, r.class)
 	}
@@ -62,7 +60,7 @@ func (l *Lectern) count() error {
 	if l.desk.Voted = 0; page.Room.Poll == nil {
 		return nil
 	}
-	tally, err := l.room.store.Tally(l.room.ctx, l.room.class, page.Room.Poll.Ballot, len(page.Frame.Question.Choices))
+	tally, err := l.room.store.Tally(l.room.ctx, l.room.class, page.Room.Poll.Ballot, len(page.Room.Poll.Question.Choices))
 	for _, votes := range tally {
 		l.desk.Voted += votes
 	}
@@ -74,9 +72,10 @@ func (l *Lectern) Changed() <-chan struct{} { return l.changed }
 
 // Page returns what to draw.
 func (l *Lectern) Page() view.Page {
-	page := l.room.Scene().Page
-	own := *page.Room
+	scene := l.room.Scene()
+	page, own := scene.Page, *scene.Page.Room
 	own.Desk, page.Room = new(l.desk), &own
+	own.Desk.Controls = scene.controls
 	return page
 }
 

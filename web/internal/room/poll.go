@@ -1,10 +1,10 @@
 package room
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/problem"
@@ -20,49 +20,79 @@ type poll struct {
 // following is the phase to which a clicker leads from each.
 var following = map[view.Phase]view.Phase{view.Open: view.Closed, view.Closed: view.Shown, view.Shown: view.Revealed}
 
-// pollName stays the same when the run is rewound, and changes when a scenario is presented anew.
-func (s *state) pollName(q *sim.Question) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(s.Showing+"\n"+q.Text)))
+// namePoll gives a question, which may be nil, a poll of its own. It reports false if there was no need.
+// The name stays the same when the run is rewound, and changes when a scenario is presented anew.
+func (p *presentation) namePoll(q *sim.Question) bool {
+	if q == nil || p.PollNames[q.ID] != "" {
+		return false
+	}
+	hash := func(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(p.Showing+"\n"+text))) }
+	// A room that was stored without PollNames has its polls and votes under the hash of their text.
+	name := hash(q.Text)
+	if slices.Contains(slices.Collect(maps.Values(p.PollNames)), name) {
+		name = hash(q.ID)
+	}
+	if p.PollNames == nil {
+		p.PollNames = map[string]string{}
+	}
+	p.PollNames[q.ID] = name
+	return true
 }
 
-func (s *state) ballot(q *sim.Question, round int) string {
-	return fmt.Sprintf("%s-%d", s.pollName(q), round)
+func (p *presentation) pollOn(q *sim.Question) poll { return p.Polls[p.PollNames[q.ID]] }
+
+func (p *presentation) ballot(q *sim.Question, round int) string {
+	return fmt.Sprintf("%s-%d", p.PollNames[q.ID], round)
+}
+
+// openBallot returns the ballot in which students may vote on a question, which may be nil, or else "" and 0.
+func (p *presentation) openBallot(q *sim.Question) (ballot string, choices int) {
+	if q == nil || p.pollOn(q).Phase != view.Open {
+		return "", 0
+	}
+	return p.ballot(q, p.pollOn(q).Round), len(q.Choices)
+}
+
+// awaitsAnswer reports whether a question, which may be nil, has yet to be revealed.
+func (p *presentation) awaitsAnswer(q *sim.Question) bool {
+	return q != nil && p.pollOn(q).Phase != view.Revealed
 }
 
 // conduct moves the vote on a question.
-func (s *state) conduct(q *sim.Question, op string) error {
+func (p *presentation) conduct(q *sim.Question, op string) error {
 	if q == nil {
 		return problem.Invalid("there is no question here")
 	}
-	p := s.Polls[s.pollName(q)]
+	vote := p.pollOn(q)
 	switch {
 	case op == "step":
-		p.Phase = following[p.Phase]
-	case op == "close" && p.Phase == view.Open:
-		p.Phase = view.Closed
-	case op == "show" && p.Phase != view.Revealed:
-		p.Phase = view.Shown
-	case op == "again" && p.Phase != view.Open:
-		p = poll{Round: p.Round + 1}
+		vote.Phase = following[vote.Phase]
+	case op == "close" && vote.Phase == view.Open:
+		vote.Phase = view.Closed
+	case op == "show" && vote.Phase != view.Revealed:
+		vote.Phase = view.Shown
+	case op == "again" && vote.Phase != view.Open:
+		vote = poll{Round: vote.Round + 1}
 	case op == "reveal":
-		p.Phase = view.Revealed
+		vote.Phase = view.Revealed
 	}
-	polls := map[string]poll{}
-	maps.Copy(polls, s.Polls)
-	polls[s.pollName(q)] = p
-	s.Polls = polls
+	if p.Polls == nil {
+		p.Polls = map[string]poll{}
+	}
+	p.Polls[p.PollNames[q.ID]] = vote
 	return nil
 }
 
-// pollOn returns the vote on a question as everyone may see it.
-func (r *Room) pollOn(ctx context.Context, q *sim.Question) (shown *view.Poll, err error) {
-	p := r.state.Polls[r.state.pollName(q)]
-	shown = &view.Poll{Ballot: r.state.ballot(q, p.Round), Round: p.Round, Phase: p.Phase}
-	if p.Phase == view.Shown || p.Phase == view.Revealed {
-		shown.Tally, err = r.store.Tally(ctx, r.class, shown.Ballot, len(q.Choices))
+// publicPoll returns the vote on a question as everyone may see it.
+func (r *Room) publicPoll(q *sim.Question) (public *view.Poll, err error) {
+	shown := r.state.onShow()
+	vote := shown.pollOn(q)
+	public = &view.Poll{Question: q, Ballot: shown.ballot(q, vote.Round), Round: vote.Round, Phase: vote.Phase}
+	if vote.Phase == view.Shown || vote.Phase == view.Revealed {
+		public.Tally, err = r.store.Tally(r.ctx, r.class, public.Ballot, len(q.Choices))
 	}
-	if err == nil && shown.Tally != nil && p.Round > 0 {
-		shown.Before, err = r.store.Tally(ctx, r.class, r.state.ballot(q, p.Round-1), len(q.Choices))
+	if err == nil && public.Tally != nil && vote.Round > 0 {
+		public.Before, err = r.store.Tally(r.ctx, r.class, shown.ballot(q, vote.Round-1), len(q.Choices))
 	}
-	return shown, err
+	return public, err
 }

@@ -2,29 +2,17 @@ package room
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
 	"github.com/acklab/acklab/web/internal/view"
 )
-
-// state is what the store keeps of a room, as JSON.
-type state struct {
-	Showing string          `json:"showing,omitempty"` // random, for each thing that is presented
-	Run     string          `json:"run,omitempty"`     // its address, with the frame
-	Whose   string          `json:"whose,omitempty"`   // the student who made it
-	View    player.View     `json:"view"`
-	Polls   map[string]poll `json:"polls,omitempty"`
-}
-
-// unknown is the version of a room that has to be read again.
-const unknown = -1
 
 // retryAfter is how soon a room that could not be read or drawn is tried again.
 const retryAfter = time.Second
@@ -37,154 +25,167 @@ type Room struct {
 	ctx      context.Context
 	cancel   func()
 	watching sync.WaitGroup
+	reloads  chan struct{}
 	people   int // under hall.mu
 	scene    atomic.Pointer[Scene]
+	changed  signal // of any kind, votes included
+	departed signal
 
-	mu      sync.Mutex
-	state   state
-	version int64
-	player  *player.Player // at state, unless the version is unknown
-	stirred chan struct{}  // closed at the next change of any kind, votes included
+	mu           sync.Mutex
+	kept         store.Room // as it was last read or written
+	upToDate     bool       // the scene, and the fields below, are those of kept
+	newScenarios bool       // the stored ballot has not been checked against this replica's scenarios
+	state        state
+	player       *player.Player
+	question     *sim.Question // whose poll is on show, or nil
+	asked        int           // the frame that asks it
+	warning      string        // for the presenter: what of the stored run no longer plays
 }
 
 // Scene returns the latest.
 func (r *Room) Scene() *Scene { return r.scene.Load() }
 
-func (r *Room) watch(changed <-chan struct{}) {
-	var retry <-chan time.Time
-	for {
-		select {
-		case <-r.ctx.Done():
-			return
-		case <-changed:
-		case <-retry:
-		}
-		if retry = nil; r.refresh() != nil {
-			retry = time.After(retryAfter)
-		}
+// Departed returns a channel that is closed when a student next loses their seat, or the class is deleted.
+func (r *Room) Departed() <-chan struct{} { return r.departed.next() }
+
+func (r *Room) requestReload() {
+	select {
+	case r.reloads <- struct{}{}:
+	default: // one is waiting already
 	}
 }
 
-func (r *Room) refresh() error {
+func (r *Room) watch(changed <-chan struct{}) {
+	var retry <-chan time.Time
+	for {
+		reload := false
+		select {
+		case <-r.ctx.Done():
+			return
+		case <-r.reloads:
+			reload = true
+		case <-changed:
+		case <-retry:
+		}
+		err := r.refresh(reload)
+		if err == nil {
+			retry = nil
+			continue
+		}
+		if retry == nil {
+			_ = problem.Report(r.ctx, err) // once, however long it lasts
+		}
+		retry = time.After(retryAfter)
+	}
+}
+
+// refresh reads the store again. With reload, it plays the run again even if that has not changed.
+func (r *Room) refresh(reload bool) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	close(r.stirred)
-	r.stirred = make(chan struct{})
+	defer r.changed.send()
+	if reload {
+		r.upToDate, r.newScenarios = false, true
+	}
 	return r.load()
 }
 
 // load brings the room up to what the store has.
 func (r *Room) load() error {
 	kept, err := r.store.Room(r.ctx, r.class)
-	if err != nil || kept.Version == r.version {
+	if errors.Is(err, store.ErrGone) || err == nil && kept.Departures != r.kept.Departures {
+		r.departed.send()
+	}
+	if err != nil || r.upToDate && kept == r.kept {
 		return err
 	}
-	r.version, r.state = unknown, state{}
-	if err := json.Unmarshal([]byte(kept.State), &r.state); err != nil {
-		return err
-	}
-	link, err := r.hall.Resolve(r.state.Run)
+	r.upToDate, r.kept, r.state = false, kept, decode(kept)
+	found, err := r.restore()
 	if err != nil {
-		// Its scenario has been removed or changed, which must not leave the class without a room.
-		r.state = state{}
-		link, err = r.hall.Resolve("")
+		return err
 	}
-	if err == nil {
-		err = r.play(link)
+	var saveErr error
+	if found {
+		saveErr = r.mendBallot()
 	}
-	if err == nil {
-		err = r.draw(kept.Version)
+	if err := r.draw(); err != nil {
+		return err
 	}
-	return err
+	r.upToDate = saveErr == nil
+	return saveErr
 }
 
-// play moves the player to a link, by as little as it can.
-func (r *Room) play(link player.Link) error {
-	if r.player == nil || !r.player.Plays(link) {
-		p, err := player.Open(r.ctx, r.hall.Backend, link)
-		if err != nil {
+// mendBallot stores which vote is open, if that changed with no move of the presenter's: the question
+// was edited, or a student's run was deleted from in front of the lecture. The stored place stays
+// as it is, so that undoing an edit brings all of it back.
+func (r *Room) mendBallot() error {
+	shown := r.state.onShow()
+	newPoll := shown.namePoll(r.question)
+	ballot, choices := shown.openBallot(r.question)
+	differs := ballot != r.kept.Ballot || choices != r.kept.Choices
+	// Otherwise two replicas with different files would overwrite each other's ballot for ever.
+	mayOverwrite := r.newScenarios || r.kept.Choices == 0
+	if newPoll || differs && mayOverwrite {
+		if err := r.save(); err != nil {
 			return err
 		}
-		r.dropPlayer()
-		r.player = p
-	} else if err := r.player.Do(player.Request{Op: "seek", Frame: link.Frame}); err != nil {
-		return err
 	}
-	return r.player.Do(player.Request{Op: "view", View: r.state.View})
+	r.newScenarios = false
+	return nil
 }
 
-func (r *Room) dropPlayer() {
-	if r.player != nil {
-		r.player.Close()
-		r.player = nil
+// save stores the state as the version after the one that was read.
+func (r *Room) save() error {
+	next := r.kept
+	next.Version++
+	r.state.encode(&next)
+	next.Ballot, next.Choices = r.state.onShow().openBallot(r.question)
+	if err := r.store.SetRoom(r.ctx, r.class, next); err != nil {
+		return err
 	}
+	r.kept = next
+	return nil
 }
 
 // change has move alter the room. Nobody sees the result until the store has it.
 func (r *Room) change(move func() error) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for range 2 {
-		if r.version == unknown {
-			if err := r.load(); err != nil {
-				return err
-			}
-		}
-		version := r.version + 1
-		r.version = unknown
-		if err = move(); err == nil {
-			err = r.store.SetRoom(r.ctx, r.class, r.record(version))
-		}
-		if err == nil {
-			return r.draw(version)
-		}
-		if !errors.Is(err, store.ErrStale) {
+	// Another window, or each student who leaves, can change the store between a read and a write.
+	const tries = 4
+	for range tries {
+		if err = r.tryChange(move); !errors.Is(err, store.ErrStale) {
 			break
 		}
 	}
 	return err
 }
 
-func (r *Room) record(version int64) store.Room {
-	at := r.player.State()
-	r.state.Run, r.state.View = view.Address(at), at.View
-	text, _ := json.Marshal(r.state) // it has only strings, numbers and booleans
-	kept := store.Room{State: string(text), Version: version}
-	if q := at.Frame.Question; q != nil {
-		if p := r.state.Polls[r.state.pollName(q)]; p.Phase == view.Open {
-			kept.Ballot, kept.Choices = r.state.ballot(q, p.Round), len(q.Choices)
+func (r *Room) tryChange(move func() error) error {
+	if !r.upToDate {
+		if err := r.load(); err != nil {
+			return err
 		}
 	}
-	return kept
+	r.upToDate, r.warning = false, ""
+	if err := move(); err != nil {
+		return err
+	}
+	r.notePlace()
+	if err := r.save(); err != nil {
+		return err
+	}
+	err := r.draw()
+	r.upToDate = err == nil
+	return err
 }
 
-// Present shows the class a run, with new votes. whose is a student's name, or "".
-func (r *Room) Present(link player.Link, whose string) error {
-	link.Class = ""
-	return r.change(func() error {
-		r.state = state{Showing: rand.Text(), Whose: whose}
-		return r.play(link)
-	})
-}
-
-// do carries out a presenter's request.
-func (r *Room) do(req player.Request) error {
-	return r.change(func() error {
-		q := r.player.State().Frame.Question
-		held := q != nil && r.state.Polls[r.state.pollName(q)].Phase != view.Revealed
-		switch req.Op {
-		case "close", "show", "again", "reveal":
-			return r.state.conduct(q, req.Op)
-		case "next", "step":
-			if held {
-				return r.state.conduct(q, req.Op)
-			} else if q != nil {
-				_ = r.player.Do(player.Request{Op: "answer"}) // every question has a first choice
-			}
-		case "back", "seek", "act", "undo", "view":
-		default:
-			return player.NoSuchOp(req.Op)
-		}
-		return r.player.Do(req)
-	})
+// notePlace writes where the player stands into the state.
+func (r *Room) notePlace() {
+	at, shown := r.player.State(), r.state.onShow()
+	shown.Run, shown.View, shown.Question, shown.Asked = view.Address(at), at.View, "", 0
+	if r.question != nil {
+		shown.Question, shown.Asked = r.question.ID, r.asked
+		shown.namePoll(r.question)
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/view"
 )
 
@@ -15,6 +16,7 @@ type Scene struct {
 	// Replaced is closed once there is a later scene.
 	Replaced chan struct{}
 
+	controls      view.Controls // for the presenter alone
 	number        int
 	regions       map[string]string
 	whole, change func() (*websocket.PreparedMessage, error)
@@ -28,15 +30,18 @@ func (s *Scene) Message(from *Scene) (*websocket.PreparedMessage, error) {
 	return s.whole()
 }
 
-// draw makes the room's state, which has that version, the scene.
-func (r *Room) draw(version int64) (err error) {
-	page := view.Page{State: r.player.State(), Room: &view.Room{Class: r.class, Whose: r.state.Whose}}
-	if q := page.Frame.Question; q != nil {
-		if page.Room.Poll, err = r.pollOn(r.ctx, q); err != nil {
+// draw makes the room's state the scene.
+func (r *Room) draw() (err error) {
+	page := view.Page{State: r.player.State(), Room: &view.Room{Class: r.class}}
+	if r.state.onShow().Named {
+		page.Room.Whose = r.kept.StudentName
+	}
+	if r.question != nil {
+		if page.Room.Poll, err = r.publicPoll(r.question); err != nil {
 			return err
 		}
 	}
-	next := &Scene{Page: page, Replaced: make(chan struct{})}
+	next := &Scene{Page: page, Replaced: make(chan struct{}), controls: r.controls(page.Scenario)}
 	var shown map[string]string
 	last := r.Scene()
 	if last != nil {
@@ -46,11 +51,18 @@ func (r *Room) draw(version int64) (err error) {
 		return err
 	}
 	next.whole, next.change = prepare(page, next.regions), prepare(page, view.Changes(shown, next.regions))
-	r.version = version
 	if r.scene.Store(next); last != nil {
 		close(last.Replaced)
 	}
 	return nil
+}
+
+func (r *Room) controls(playing *sim.Scenario) view.Controls {
+	c := view.Controls{Warning: r.warning, StudentRun: r.state.student != nil, Previous: r.state.lecture.Previous != nil}
+	if _, err := r.hall.Resolve(view.Path(playing, nil)); err != nil && c.Warning == "" {
+		c.Warning = "This scenario’s file has a mistake, or has been removed. The class is shown it as it last was."
+	}
+	return c
 }
 
 func prepare(page view.Page, regions map[string]string) func() (*websocket.PreparedMessage, error) {

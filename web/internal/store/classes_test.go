@@ -112,8 +112,8 @@ func TestAVoteThatRacesTheCloseIsCountedOrRefused(t *testing.T) {
 			expect(t, nil, s.Join(ctx, class, Browser(fmt.Sprint(n)), fmt.Sprint(n), Unsaid))
 		}
 		expect(t, ErrClosed, s.Vote(ctx, class, "0", "", 0))
-		expect(t, nil, s.SetRoom(ctx, class, Room{"{}", 1, "first", 2}))
-		expect(t, ErrStale, s.SetRoom(ctx, class, Room{"{}", 1, "other", 2}))
+		expect(t, nil, s.SetRoom(ctx, class, Room{State: "{}", Version: 1, Ballot: "first", Choices: 2}))
+		expect(t, ErrStale, s.SetRoom(ctx, class, Room{State: "{}", Version: 1, Ballot: "other", Choices: 2}))
 		expect(t, ErrNotMember, s.Vote(ctx, class, "stranger", "first", 0))
 		expect(t, ErrClosed, s.Vote(ctx, class, "0", "other", 0))
 		expect(t, nil, s.Vote(ctx, class, "0", "first", 0))

@@ -18,7 +18,10 @@ var embedded embed.FS
 
 // goMigrations do what SQL cannot.
 func goMigrations() []*goose.Migration {
-	return []*goose.Migration{goose.NewGoMigration(4, &goose.GoFunc{RunTx: foldNames}, nil)}
+	return []*goose.Migration{
+		goose.NewGoMigration(4, &goose.GoFunc{RunTx: foldNames}, nil),
+		goose.NewGoMigration(5, &goose.GoFunc{RunTx: separateStudentRuns}, nil),
+	}
 }
 
 func migrate(ctx context.Context, dialect goose.Dialect, db *sql.DB, options ...goose.ProviderOption) error {

@@ -17,24 +17,38 @@ var (
 
 // Room is what a class is being shown.
 type Room struct {
-	State   string // JSON
+	State   string // JSON: the lecture, which has nothing of any student's
 	Version int64  // rises with each change
 	Ballot  string // names the vote that is open
 	Choices int    // how many it has; 0 if none is open
+
+	StudentRun  string // JSON: what is on show in place of the lecture, or ""
+	StudentSeat string // of the student with whom that is removed, or ""
+
+	// SetRoom does not write these.
+	StudentName string // that StudentSeat now has
+	Departures  int64  // rises whenever a student loses their seat
 }
 
-func (r *Room) columns() []any { return []any{&r.State, &r.Version, &r.Ballot, &r.Choices} }
+func (r *Room) columns() []any {
+	return []any{&r.State, &r.Version, &r.Ballot, &r.Choices, &r.StudentRun, &r.StudentSeat, &r.StudentName, &r.Departures}
+}
 
 // Room returns a class's.
 func (s *Store) Room(ctx context.Context, class string) (Room, error) {
-	return fetchOne[Room](ctx, s, "SELECT room, version, ballot, choices FROM classes WHERE id = $1", class)
+	return fetchOne[Room](ctx, s, `
+		SELECT room, version, ballot, choices, student_run, student_seat, coalesce(members.name, ''), departures
+		FROM classes LEFT JOIN members ON class = id AND seat = student_seat WHERE id = $1`, class)
 }
 
-// SetRoom replaces the version before r's, or returns ErrStale.
+// SetRoom replaces the version before r's, or returns ErrStale. Each departure makes a new
+// version, so a student's run that was checked against one version cannot outlast the student.
 func (s *Store) SetRoom(ctx context.Context, class string, r Room) error {
 	return s.writeClass(ctx, class, func(tx *transaction) error {
-		return tx.change(ErrStale, "UPDATE classes SET room = $1, version = $2, ballot = $3, choices = $4 WHERE id = $5 AND version = $6",
-			r.State, r.Version, r.Ballot, r.Choices, class, r.Version-1)
+		return tx.change(ErrStale, `
+			UPDATE classes SET room = $1, version = $2, ballot = $3, choices = $4, student_run = $5, student_seat = $6
+			WHERE id = $7 AND version = $8`,
+			r.State, r.Version, r.Ballot, r.Choices, r.StudentRun, r.StudentSeat, class, r.Version-1)
 	})
 }
 
@@ -60,8 +74,15 @@ func (s *Store) Vote(ctx context.Context, class string, b Browser, ballot string
 }
 
 // forgetSeat removes what a class's room has of a student who is leaving it.
+// If their run is on show, the room goes back to the lecture.
 func forgetSeat(tx *transaction, class, seat string) error {
-	return tx.exec("DELETE FROM votes WHERE class = $1 AND seat = $2", class, seat)
+	if err := tx.exec("DELETE FROM votes WHERE class = $1 AND seat = $2", class, seat); err != nil {
+		return err
+	}
+	if err := tx.exec("UPDATE classes SET student_run = '', student_seat = '', ballot = '', choices = 0 WHERE id = $1 AND student_seat = $2", class, seat); err != nil {
+		return err
+	}
+	return tx.exec("UPDATE classes SET version = version + 1, departures = departures + 1 WHERE id = $1", class)
 }
 
 type votes struct {

@@ -53,7 +53,9 @@ type Page struct {
 
 // Live is where a live sandbox can be reached.
 type Live struct {
-	Path, RedisURL string
+	Path      string
+	RedisURL  string // "" if this visitor's clients cannot connect
+	RedisNote string // what keeps clients out, with code between backquotes, or ""
 }
 
 // Problem is why a page cannot be shown.
@@ -88,6 +90,11 @@ func Regions(ctx context.Context, p Page, shown map[string]string) (map[string]s
 	if p.Room != nil {
 		all = maps.Clone(all)
 		maps.Copy(all, p.Room.regions())
+	}
+	if p.Live != nil {
+		// Behind a proxy, a socket's Origin may be the first sign of where the visitor is.
+		all = maps.Clone(all)
+		all["connect"] = connect
 	}
 	if p.Site == nil || !p.Repeatable || p.Live != nil || p.Room != nil || p.Actions != nil || p.Workers.Source != "" {
 		return renderRegions(ctx, all, p, shown)

@@ -9,6 +9,7 @@ import (
 	"github.com/a-h/templ"
 	"rsc.io/qr"
 
+	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
@@ -16,7 +17,7 @@ import (
 type Room struct {
 	Class string
 	Whose string // the student who made the run, or ""
-	Poll  *Poll  // nil unless the frame has a question
+	Poll  *Poll  // nil unless a question is on show
 	Desk  *Desk  // nil on a student's page
 }
 
@@ -33,9 +34,10 @@ const (
 
 // Poll is one round of the vote on a question.
 type Poll struct {
-	Ballot string
-	Round  int // from 0
-	Phase  Phase
+	Question *sim.Question
+	Ballot   string
+	Round    int // from 0
+	Phase    Phase
 	// The votes for each choice, in this round and the one before. Both are nil until they are shown.
 	Tally, Before []int
 }
@@ -43,8 +45,18 @@ type Poll struct {
 // Desk is what only the presenter's page has.
 type Desk struct {
 	Invitation
+	Controls
 	Offers []store.Member
 	Voted  int
+	// Refusal is why a form could not present what it was Given.
+	Refusal, Given string
+}
+
+// Controls is what a presenter is told of the room's own state.
+type Controls struct {
+	Warning    string // what no longer plays, or ""
+	StudentRun bool   // one is on show, and the lecture is waiting
+	Previous   bool   // the lecture replaced another, to which it can go back
 }
 
 // Invitation is a class, and how to join it.
@@ -75,6 +87,7 @@ func (r *Room) regions() map[string]func(Page) templ.Component {
 	}
 	return map[string]func(Page) templ.Component{
 		"heading": title, "roll": roll, "offers": offers, "offered": offered,
+		"scenario": scenarioOptions, "to-lecture": toLecture, "to-previous": toPrevious, "room-warning": roomWarning,
 		"invitation": func(p Page) templ.Component { return invitation(p.Room.Desk.Invitation) },
 	}
 }

@@ -13,9 +13,10 @@ type Update struct {
 	Op      string            `json:"op,omitempty"` // of the request that this answers
 	Error   string            `json:"error,omitempty"`
 	Outage  string            `json:"outage,omitempty"`
+	Final   bool              `json:"final,omitempty"`   // the Error ends the page, which must not connect again
 	Regions map[string]string `json:"regions,omitempty"` // HTML by element ID, where it changed
 	Place   *Place            `json:"place,omitempty"`
-	Votes   map[string]int    `json:"votes,omitempty"` // a student's own choices, by ballot
+	Votes   map[string]int    `json:"votes,omitzero"` // all of a student's own choices, by ballot
 }
 
 // Write writes the update as JSON.
@@ -54,7 +55,8 @@ func (p Page) Place() Place {
 		place.Read = 800 + 45*utf8.RuneCountInString(f.Caption)
 	}
 	if r := p.Room; r != nil {
-		place.URL, place.Held = r.path(), r.Poll != nil && r.Poll.Phase != Revealed
+		// An action that is taken during a vote plays to its end.
+		place.URL, place.Held = r.path(), r.Poll != nil && r.Poll.Phase != Revealed && !f.Acting
 	}
 	return place
 }
