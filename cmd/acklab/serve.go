@@ -68,6 +68,7 @@ func (c serveCmd) Run(ctx context.Context, out io.Writer) error {
 			fmt.Fprintf(out, "It listens on %s.\n", address)
 		}
 		fmt.Fprintf(out, "Redis clients connect to %s, with the password that a playground shows.\n", respAddress)
+		fmt.Fprint(out, respAdvice(listener.Addr(), resp.Addr(), c.PublicURL))
 		fmt.Fprintf(out, "Progress is kept in %s.\n", cmp.Or(config.Data, "PostgreSQL"))
 		if instructorLink != "" {
 			fmt.Fprintf(out, "\nTo teach a class, open this link, and keep it to yourself. It is shown only once; \"acklab instructor-link\" makes a new one.\n\n    %s\n\n", c.origin(address)+instructorLink)
