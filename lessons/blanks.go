@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // Blank marks each gap in the form of a blanks exercise.
@@ -16,17 +17,17 @@ const Blank = "___"
 
 const maxBlank = 300
 
-func (r *reader) blanks(v *value, e *Exercise) grader {
+func (r *reader) blanks(v *yamlfile.Node, e *Exercise) grader {
 	var grade grader
 	var count int
-	if v.get("text") != nil {
-		v.without("text", "run", "then", "solution")
+	if v.Get("text") != nil {
+		without(v, "text", "run", "then", "solution")
 		count, grade = spelled(v, e)
 	} else {
-		v.without("run", "language", "accept", "any_case")
+		without(v, "run", "language", "accept", "any_case")
 		count, grade = commanded(v, e)
 	}
-	e.Wrong.Parts = v.need("wrong").fills(count)
+	e.Wrong.Parts = readFills(v.Need("wrong", "this exercise"), count)
 	return func(ctx context.Context, backend *sim.Backend, answer Answer) (Verdict, error) {
 		fills := make([]string, len(answer.Parts))
 		for i, part := range answer.Parts {
@@ -41,29 +42,29 @@ func (r *reader) blanks(v *value, e *Exercise) grader {
 	}
 }
 
-// fills reads an author's text for each blank.
-func (v *value) fills(count int) []string {
+// readFills reads an author's text for each blank.
+func readFills(v *yamlfile.Node, count int) []string {
 	if count == 0 {
-		v.fail("there are no blanks; write each as %s", Blank)
+		v.Fail("there are no blanks; write each as %s", Blank)
 	}
-	if len(v.list()) != count {
-		v.fail("`%s` has %d items, for %d blanks", v.key, len(v.list()), count)
+	if len(v.OneOrMore()) != count {
+		v.Fail("`%s` has %d items, for %d blanks", v.Key, len(v.OneOrMore()), count)
 	}
-	return v.texts()
+	return v.Texts()
 }
 
-func spelled(v *value, e *Exercise) (int, grader) {
-	e.Form.Code, e.Form.Language = strings.TrimRight(v.get("text").text(), "\n"), v.get("language").word()
-	count, anyCase := strings.Count(e.Form.Code, Blank), v.get("any_case").boolean()
+func spelled(v *yamlfile.Node, e *Exercise) (int, grader) {
+	e.Form.Code, e.Form.Language = strings.TrimRight(v.Get("text").Text(), "\n"), v.Get("language").Trimmed()
+	count, anyCase := strings.Count(e.Form.Code, Blank), v.Get("any_case").Bool()
 	var accepted [][]string
-	for _, item := range v.need("accept").list() {
-		if accepted = append(accepted, item.texts()); item.texts() == nil {
-			item.fail("each blank needs at least one spelling")
+	for _, item := range v.Need("accept", "this exercise").OneOrMore() {
+		if accepted = append(accepted, item.Texts()); item.Texts() == nil {
+			item.Fail("each blank needs at least one spelling")
 		}
-		e.Solution.Parts = append(e.Solution.Parts, item.texts()[0])
+		e.Solution.Parts = append(e.Solution.Parts, item.Texts()[0])
 	}
 	if len(accepted) != count {
-		v.get("accept").fail("`accept` has %d lists of spellings, for %d blanks", len(accepted), count)
+		v.Get("accept").Fail("`accept` has %d lists of spellings, for %d blanks", len(accepted), count)
 	}
 	bare := func(text string) string {
 		if anyCase {
@@ -111,8 +112,8 @@ func (s *script) filled(fills []string) (_ *script, from int) {
 	return out, from
 }
 
-func commanded(v *value, e *Exercise) (int, grader) {
-	s, count := v.get("run").script(e.needs), 0
+func commanded(v *yamlfile.Node, e *Exercise) (int, grader) {
+	s, count := readScript(v.Get("run"), e.needs), 0
 	for _, c := range s.cues {
 		for _, key := range fillable {
 			if count += strings.Count(c.step[key], Blank); count > 0 && c.hidden {
@@ -120,10 +121,10 @@ func commanded(v *value, e *Exercise) (int, grader) {
 			}
 		}
 	}
-	e.Solution.Parts = v.need("solution").fills(count)
+	e.Solution.Parts = readFills(v.Need("solution", "this exercise"), count)
 	seen := len(s.cues)
-	if then := v.get("then"); then != nil {
-		for _, c := range then.script("").cues {
+	if then := v.Get("then"); then != nil {
+		for _, c := range readScript(then, "").cues {
 			if c.hidden = true; strings.Contains(c.step["do"]+c.step["wait"], Blank) {
 				failAt(c.line, "`then` is not shown, so it cannot have a blank")
 			}

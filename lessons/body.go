@@ -8,20 +8,10 @@ import (
 	"strings"
 
 	"github.com/alecthomas/chroma/v2/lexers"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
-
-// commonMark has no parser for HTML, which would hide what stands inside it.
-var commonMark = goldmark.New(goldmark.WithParser(parser.NewParser(
-	parser.WithBlockParsers(slices.DeleteFunc(parser.DefaultBlockParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewHTMLBlockParser() })...),
-	parser.WithInlineParsers(slices.DeleteFunc(parser.DefaultInlineParsers(), func(p util.PrioritizedValue) bool { return p.Value == parser.NewRawHTMLParser() })...),
-	parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-)), goldmark.WithExtensions(extension.Table)).Parser()
 
 // fence is a fenced block.
 type fence struct {
@@ -146,9 +136,9 @@ func (r *reader) listing(f fence) Block {
 
 func (r *reader) questions(f fence) Block {
 	var all Questions
-	for _, item := range readYAML(f.lines, f.line+1).list() {
-		item.only("a question", "q", "a")
-		all = append(all, Question{r.markdown(item.need("q")), r.markdown(item.need("a"))})
+	for _, item := range r.yaml(f.lines, f.line+1).OneOrMore() {
+		item.Only("a question", "q", "a")
+		all = append(all, Question{r.markdown(item.Need("q", "this item")), r.markdown(item.Need("a", "this item"))})
 	}
 	return all
 }

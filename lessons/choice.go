@@ -7,33 +7,34 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // errChanged is for an answer that the form in the file could not have given.
 var errChanged = errors.New("this answer does not fit the exercise, which may have been edited; reload the page")
 
 // options reads choices or items, and returns the explanation of each by its text.
-func (r *reader) options(v *value, e *Exercise, key string) map[string]string {
+func (r *reader) options(v *yamlfile.Node, e *Exercise, key string) map[string]string {
 	whys := map[string]string{}
-	for _, item := range v.list() {
-		item.only("an item of `"+v.key+"`", "text", key, "why")
-		text := r.markdown(item.need("text"))
+	for _, item := range v.OneOrMore() {
+		item.Only("an item of `"+v.Key+"`", "text", key, "why")
+		text := r.markdown(item.Need("text", "this item"))
 		if _, twice := whys[text]; twice {
-			item.fail("%q is here twice", text)
+			item.Fail("%q is here twice", text)
 		}
-		whys[text], e.Form.Options = r.markdown(item.need("why")), append(e.Form.Options, text)
+		whys[text], e.Form.Options = r.markdown(item.Need("why", "this item")), append(e.Form.Options, text)
 	}
 	if len(whys) < 2 {
-		v.fail("`%s` needs at least two", v.key)
+		v.Fail("`%s` needs at least two", v.Key)
 	}
 	e.Form.Options = e.shuffled(e.Form.Options)
 	return whys
 }
 
-func (r *reader) choice(v *value, e *Exercise) grader {
-	whys := r.options(v.need("choices"), e, "correct")
-	for _, item := range v.get("choices").list() {
-		if text := item.get("text").word(); item.get("correct").boolean() {
+func (r *reader) choice(v *yamlfile.Node, e *Exercise) grader {
+	whys := r.options(v.Need("choices", "this exercise"), e, "correct")
+	for _, item := range v.Get("choices").OneOrMore() {
+		if text := item.Get("text").Trimmed(); item.Get("correct").Bool() {
 			e.Solution.Parts = append(e.Solution.Parts, text)
 		} else if e.Wrong.Parts == nil {
 			e.Wrong.Parts = []string{text}
@@ -41,7 +42,7 @@ func (r *reader) choice(v *value, e *Exercise) grader {
 	}
 	right := e.Solution.Parts
 	if right == nil || e.Wrong.Parts == nil {
-		v.get("choices").fail("give at least one choice `correct: true`, and leave at least one without it")
+		v.Get("choices").Fail("give at least one choice `correct: true`, and leave at least one without it")
 	}
 	e.Form.Several = len(right) > 1
 	return func(_ context.Context, _ *sim.Backend, answer Answer) (Verdict, error) {
@@ -64,15 +65,15 @@ func (r *reader) choice(v *value, e *Exercise) grader {
 	}
 }
 
-func (r *reader) sorting(v *value, e *Exercise) grader {
-	bins := v.need("bins").texts()
+func (r *reader) sorting(v *yamlfile.Node, e *Exercise) grader {
+	bins := v.Need("bins", "this exercise").Texts()
 	if len(bins) < 2 || len(slices.Compact(slices.Sorted(slices.Values(bins)))) < len(bins) {
-		v.get("bins").fail("`bins` needs at least two, all different")
+		v.Get("bins").Fail("`bins` needs at least two, all different")
 	}
-	whys, items := r.options(v.need("items"), e, "bin"), v.get("items").list()
+	whys, items := r.options(v.Need("items", "this exercise"), e, "bin"), v.Get("items").OneOrMore()
 	for _, option := range e.Form.Options {
-		item := first(items, func(item *value) bool { return item.get("text").word() == option })
-		e.Solution.Parts = append(e.Solution.Parts, item.need("bin").oneOf(bins...))
+		item := first(items, func(item *yamlfile.Node) bool { return item.Get("text").Trimmed() == option })
+		e.Solution.Parts = append(e.Solution.Parts, item.Need("bin", "this item").OneOfAnyCase(bins...))
 	}
 	e.Form.Bins, e.Wrong.Parts = bins, slices.Clone(e.Solution.Parts)
 	e.Wrong.Parts[0] = first(bins, func(bin string) bool { return bin != e.Solution.Parts[0] })

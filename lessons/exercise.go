@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // Exercise is something for a student to do. Its texts are Markdown, but for its Title and its code.
@@ -82,7 +83,7 @@ type grader func(ctx context.Context, backend *sim.Backend, answer Answer) (Verd
 // kind has the keys that it adds to an exercise's, and reads them.
 type kind struct {
 	keys []string
-	read func(*reader, *value, *Exercise) grader
+	read func(*reader, *yamlfile.Node, *Exercise) grader
 }
 
 var kinds = map[string]kind{
@@ -102,22 +103,20 @@ var difficulties = []string{"easy", "medium", "hard"}
 const xpPerLevel = 10
 
 func (r *reader) exercise(f fence) Block {
-	v := readYAML(f.lines, f.line+1)
-	if v.isList || v.scalar != nil {
-		v.only("an exercise")
-	}
-	e := &Exercise{Kind: v.need("kind").oneOf(slices.Sorted(maps.Keys(kinds))...), Lesson: r.lesson, line: f.line + 1}
-	v.only("a `"+e.Kind+"` exercise", slices.Concat([]string{"id", "kind", "title", "difficulty", "task", "hints", "why", "myth", "needs"}, kinds[e.Kind].keys)...)
-	e.ID, e.Title, e.needs = v.need("id").slug(), v.get("title").word(), v.get("needs").word()
+	v := r.yaml(f.lines, f.line+1)
+	v.Entries("an exercise")
+	e := &Exercise{Kind: v.Need("kind", "this exercise").OneOfAnyCase(slices.Sorted(maps.Keys(kinds))...), Lesson: r.lesson, line: f.line + 1}
+	v.Only("a `"+e.Kind+"` exercise", slices.Concat([]string{"id", "kind", "title", "difficulty", "task", "hints", "why", "myth", "needs"}, kinds[e.Kind].keys)...)
+	e.ID, e.Title, e.needs = readID(v.Need("id", "this exercise")), v.Get("title").Trimmed(), v.Get("needs").Trimmed()
 	if twin := first(append(r.course.Exercises(), r.lesson.Exercises...), func(o *Exercise) bool { return o.ID == e.ID }); twin != nil {
-		v.get("id").fail("the exercise at %s:%d has the id %q already; give this one another", twin.Lesson.File, twin.line, e.ID)
+		v.Get("id").Fail("the exercise at %s:%d has the id %q already; give this one another", twin.Lesson.File, twin.line, e.ID)
 	}
-	e.Difficulty = cmp.Or(v.get("difficulty").oneOf(difficulties...), "easy")
+	e.Difficulty = cmp.Or(v.Get("difficulty").OneOfAnyCase(difficulties...), "easy")
 	e.XP = xpPerLevel * (1 + slices.Index(difficulties, e.Difficulty))
-	e.Task, e.Hints = r.markdown(v.get("task")), r.markdowns(v.get("hints"))
-	e.Why, e.Myth = r.markdown(v.get("why")), r.markdown(v.get("myth"))
+	e.Task, e.Hints = r.markdown(v.Get("task")), r.markdowns(v.Get("hints"))
+	e.Why, e.Myth = r.markdown(v.Get("why")), r.markdown(v.Get("myth"))
 	if e.grade = kinds[e.Kind].read(r, v, e); e.Task == "" {
-		v.need("task")
+		v.Need("task", "this exercise")
 	}
 	e.Title, e.Version = cmp.Or(e.Title, e.ID), r.version(e, f.lines)
 	r.lesson.Exercises = append(r.lesson.Exercises, e)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // harness runs a student's code inside a function, where `r` is not Redis and nothing that it
@@ -33,16 +34,16 @@ const maxCasesShown = 8
 
 var definition = regexp.MustCompile(`(?m)^def\s+(\w+)`)
 
-func (r *reader) functions(v *value, e *Exercise) grader {
-	e.Form.Code, e.Form.Language = v.need("start").text(), "python"
-	e.Solution.Parts, e.Wrong.Parts = []string{v.need("solution").text()}, []string{v.need("wrong").text()}
-	tests := strings.TrimRight(v.need("tests").text(), "\n")
+func (r *reader) functions(v *yamlfile.Node, e *Exercise) grader {
+	e.Form.Code, e.Form.Language = v.Need("start", "this exercise").Text(), "python"
+	e.Solution.Parts, e.Wrong.Parts = []string{v.Need("solution", "this exercise").Text()}, []string{v.Need("wrong", "this exercise").Text()}
+	tests := strings.TrimRight(v.Need("tests", "this exercise").Text(), "\n")
 	var names []string
 	for _, m := range definition.FindAllStringSubmatch(e.Form.Code, -1) {
 		names = append(names, m[1])
 	}
 	if names == nil {
-		v.get("start").fail("`start` must define the functions that the tests call")
+		v.Get("start").Fail("`start` must define the functions that the tests call")
 	}
 	return func(ctx context.Context, _ *sim.Backend, answer Answer) (Verdict, error) {
 		source, err := answer.source()

@@ -8,6 +8,8 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/text"
+
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // link is where a lesson points.
@@ -44,17 +46,17 @@ func (r *reader) collectLinks(doc ast.Node, source []byte, firstLine int) {
 }
 
 // markdown returns a value's text, and notes its links.
-func (r *reader) markdown(v *value) string {
-	source := v.word()
+func (r *reader) markdown(v *yamlfile.Node) string {
+	source := v.Trimmed()
 	if strings.Contains(source, "](") {
-		r.collectLinks(commonMark.Parse(text.NewReader([]byte(source))), []byte(source), v.line)
+		r.collectLinks(commonMark.Parse(text.NewReader([]byte(source))), []byte(source), v.TextLine())
 	}
 	return source
 }
 
-func (r *reader) markdowns(v *value) []string {
+func (r *reader) markdowns(v *yamlfile.Node) []string {
 	var all []string
-	for _, item := range v.list() {
+	for _, item := range v.OneOrMore() {
 		all = append(all, r.markdown(item))
 	}
 	return all

@@ -11,18 +11,19 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 var errNoPrediction = errors.New("type your prediction first")
 
-func (r *reader) predict(v *value, e *Exercise) grader {
-	e.Solution.Parts, e.Wrong.Parts = v.need("solution").prediction(), v.need("wrong").prediction()
+func (r *reader) predict(v *yamlfile.Node, e *Exercise) grader {
+	e.Solution.Parts, e.Wrong.Parts = readPrediction(v.Need("solution", "this exercise")), readPrediction(v.Need("wrong", "this exercise"))
 	var grade grader
-	if v.get("scenario") != nil {
-		v.without("scenario", "run", "pick")
+	if v.Get("scenario") != nil {
+		without(v, "scenario", "run", "pick")
 		grade = r.predictFate(v, e)
 	} else {
-		v.without("run", "count", "at")
+		without(v, "run", "count", "at")
 		grade = predictReply(v, e)
 	}
 	return func(ctx context.Context, backend *sim.Backend, answer Answer) (Verdict, error) {
@@ -34,33 +35,33 @@ func (r *reader) predict(v *value, e *Exercise) grader {
 }
 
 // without checks that v has none of the keys that do not go with one that it has.
-func (v *value) without(has string, keys ...string) {
-	v.need(has)
+func without(v *yamlfile.Node, has string, keys ...string) {
+	v.Need(has, "this exercise")
 	for _, key := range keys {
-		if other := v.get(key); other != nil {
-			other.fail("`%s` does not go with `%s`; remove one", key, has)
+		if other := v.Get(key); other != nil {
+			other.Fail("`%s` does not go with `%s`; remove one", key, has)
 		}
 	}
 }
 
-// prediction reads an answer, which an author may have written as a YAML list.
-func (v *value) prediction() []string {
-	if !v.isList {
-		return []string{v.word()}
+// readPrediction reads an answer, which an author may have written as a YAML list.
+func readPrediction(v *yamlfile.Node) []string {
+	if v.Kind != yamlfile.List {
+		return []string{v.Trimmed()}
 	}
 	var items []string
-	for _, item := range v.items {
-		items = append(items, item.prediction()...)
+	for _, item := range v.Items {
+		items = append(items, readPrediction(item)...)
 	}
 	return []string{"[" + strings.Join(items, ", ") + "]"}
 }
 
-func (v *value) script(needs string) *script {
-	return parseScript(strings.Split(v.text(), "\n"), v.line, needs)
+func readScript(v *yamlfile.Node, needs string) *script {
+	return parseScript(strings.Split(v.Text(), "\n"), v.TextLine(), needs)
 }
 
-func predictReply(v *value, e *Exercise) grader {
-	s, path := v.get("run").script(e.needs), v.get("pick").texts()
+func predictReply(v *yamlfile.Node, e *Exercise) grader {
+	s, path := readScript(v.Get("run"), e.needs), v.Get("pick").Texts()
 	asked := s.lastCommand()
 	shown := s.mustPlay()
 	if _, err := pick(shown.reply(asked), path); err != nil {

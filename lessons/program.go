@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // source returns the program that is a whole answer.
@@ -19,10 +20,10 @@ func (a Answer) source() (string, error) {
 }
 
 // explorer returns what tries a program under every fault.
-func (r *reader) explorer(v *value, e *Exercise) (usual string, try func(context.Context, string) (Verdict, error)) {
-	sc := r.scenario(v.need("scenario").word(), v.get("scenario").line)
-	replaced := program(sc, v.get("program").word(), v.get("scenario").line)
-	sameName := v.get("restart").oneOf("new-name", "same-name") == "same-name"
+func (r *reader) explorer(v *yamlfile.Node, e *Exercise) (usual string, try func(context.Context, string) (Verdict, error)) {
+	sc := r.scenario(v.Need("scenario", "this exercise").Trimmed(), v.Get("scenario").TextLine())
+	replaced := program(sc, v.Get("program").Trimmed(), v.Get("scenario").TextLine())
+	sameName := v.Get("restart").OneOfAnyCase("new-name", "same-name") == "same-name"
 	e.Form.Scenario, e.Form.Language = sc, "python"
 	return replaced.Source, func(ctx context.Context, source string) (Verdict, error) {
 		workers := sim.Workers{Program: replaced.Name, Source: source, SameName: sameName}
@@ -46,12 +47,12 @@ func stopped(ctx context.Context, err error) (Verdict, error) {
 	return Verdict{Mistake: mistake}, nil
 }
 
-func (r *reader) fix(v *value, e *Exercise) grader {
+func (r *reader) fix(v *yamlfile.Node, e *Exercise) grader {
 	usual, try := r.explorer(v, e)
-	if e.Form.Code = usual; v.get("start") != nil {
-		e.Form.Code = v.get("start").text()
+	if e.Form.Code = usual; v.Get("start") != nil {
+		e.Form.Code = v.Get("start").Text()
 	}
-	e.Solution.Parts, e.Wrong.Parts = []string{v.need("solution").text()}, []string{v.need("wrong").text()}
+	e.Solution.Parts, e.Wrong.Parts = []string{v.Need("solution", "this exercise").Text()}, []string{v.Need("wrong", "this exercise").Text()}
 	return func(ctx context.Context, _ *sim.Backend, answer Answer) (Verdict, error) {
 		source, err := answer.source()
 		if err != nil {
@@ -61,8 +62,8 @@ func (r *reader) fix(v *value, e *Exercise) grader {
 	}
 }
 
-func (v *value) pieces() []string {
-	pieces := v.texts()
+func readPieces(v *yamlfile.Node) []string {
+	pieces := v.Texts()
 	for i, piece := range pieces {
 		pieces[i] = strings.TrimRight(piece, " \n")
 	}
@@ -82,20 +83,20 @@ func among(pieces, options []string) bool {
 	return true
 }
 
-func (r *reader) order(v *value, e *Exercise) grader {
+func (r *reader) order(v *yamlfile.Node, e *Exercise) grader {
 	_, try := r.explorer(v, e)
 	form := &e.Form
-	form.Before, form.After = strings.TrimRight(v.get("before").text(), "\n"), strings.TrimRight(v.get("after").text(), "\n")
-	e.Solution.Parts, e.Wrong.Parts = v.need("solution").pieces(), v.need("wrong").pieces()
-	pieces := slices.Concat(e.Solution.Parts, v.get("distractors").pieces())
+	form.Before, form.After = strings.TrimRight(v.Get("before").Text(), "\n"), strings.TrimRight(v.Get("after").Text(), "\n")
+	e.Solution.Parts, e.Wrong.Parts = readPieces(v.Need("solution", "this exercise")), readPieces(v.Need("wrong", "this exercise"))
+	pieces := slices.Concat(e.Solution.Parts, readPieces(v.Get("distractors")))
 	if len(pieces) < 2 {
-		v.get("solution").fail("there must be at least two pieces to choose from; write `solution` as a list")
+		v.Get("solution").Fail("there must be at least two pieces to choose from; write `solution` as a list")
 	}
 	if form.Options = e.shuffled(pieces); slices.Equal(form.Options[:len(e.Solution.Parts)], e.Solution.Parts) {
 		slices.Reverse(form.Options)
 	}
 	if !among(e.Wrong.Parts, pieces) {
-		v.get("wrong").fail("each piece of `wrong` must be one of `solution` or `distractors`, with the same indentation")
+		v.Get("wrong").Fail("each piece of `wrong` must be one of `solution` or `distractors`, with the same indentation")
 	}
 	return func(ctx context.Context, _ *sim.Backend, answer Answer) (Verdict, error) {
 		if len(answer.Parts) == 0 {

@@ -5,21 +5,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
-const maxFileSize = 1 << 20
-
-// reader reads one lesson. Its methods panic with a *Mistake, which Course.read returns.
+// reader reads one lesson. Its methods panic with a *yamlfile.Error, which Course.read returns as a Mistake.
 type reader struct {
 	source
 	course *Course // the lessons before this one
@@ -27,8 +23,21 @@ type reader struct {
 	last   *script // of the latest redis block
 }
 
-func failAt(line int, format string, args ...any) {
-	panic(&Mistake{Line: line, Message: fmt.Sprintf(format, args...)})
+func failAt(line int, format string, args ...any) { yamlfile.Pos{Line: line}.Fail(format, args...) }
+
+// yaml parses some lines, the first of which has that number in the file.
+func (r *reader) yaml(lines []string, firstLine int) *yamlfile.Node {
+	// The last line has its end too, which a `|` block keeps.
+	return yamlfile.Parse(yamlfile.Source{File: r.file, Lines: append(slices.Clip(lines), ""), LinesAbove: firstLine - 1, Prose: true})
+}
+
+var idForm = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
+
+func readID(v *yamlfile.Node) string {
+	if !idForm.MatchString(v.Trimmed()) {
+		v.Fail("%q cannot be an id; use up to 100 letters, digits, - and _", v.Text())
+	}
+	return v.Trimmed()
 }
 
 var numbered = regexp.MustCompile(`^\d+[-_. ]+`)
@@ -37,54 +46,43 @@ func lessonName(file string) string {
 	return numbered.ReplaceAllString(strings.TrimSuffix(file, path.Ext(file)), "")
 }
 
-func (c *Course) read(from source) (lesson *Lesson, mistake *Mistake) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			var ours bool
-			if mistake, ours = cause.(*Mistake); !ours {
-				panic(cause)
-			}
-			lesson, mistake.File = nil, from.file
-		}
-	}()
+func (c *Course) read(from source) (*Lesson, *Mistake) {
 	r := &reader{source: from, course: c, lesson: &Lesson{Name: lessonName(from.name), File: from.file}}
-	text, err := readText(from.folder, from.name)
+	if mistake, failed := errors.AsType[*yamlfile.Error](r.read()); failed {
+		return nil, &Mistake{File: from.file, Line: mistake.Pos.Line, Message: mistake.Msg}
+	}
+	return r.lesson, nil
+}
+
+func (r *reader) read() (err error) {
+	defer yamlfile.Catch(&err)
+	text, err := readText(r.folder, r.name)
 	if err != nil {
 		failAt(0, "%v", err)
 	}
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
-			failAt(i+1, "this line is not UTF-8; save the file as UTF-8")
-		}
-	}
+	lines := yamlfile.Lines(r.file, text)
 	if strings.Trim(r.lesson.Name, ".") == "" {
 		failAt(0, "the file's name is only a number; add a word, as in 01-refunds.md")
 	}
 	r.body(lines, r.frontMatter(lines))
-	return r.lesson, nil
+	return nil
 }
 
-var lineEnd = regexp.MustCompile(`[ \t]*(\r\n?|\n)`)
-
-// readText undoes what editors add: UTF-16, a byte order mark, CR, and spaces at the ends of lines.
+// readText returns a file's text. Its error does not repeat the file's name.
 func readText(folder fs.FS, name string) (string, error) {
 	f, err := folder.Open(name)
 	var data []byte
 	if err == nil {
 		defer f.Close()
-		data, err = io.ReadAll(io.LimitReader(f, maxFileSize+1))
+		data, err = io.ReadAll(io.LimitReader(f, yamlfile.MaxSize+1))
 	}
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return "", pathErr.Err
 	}
-	if len(data) > maxFileSize {
-		return "", fmt.Errorf("the file is larger than %d KiB", maxFileSize>>10)
+	if len(data) > yamlfile.MaxSize {
+		return "", fmt.Errorf("the file is larger than %d KiB", yamlfile.MaxSize>>10)
 	}
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	return lineEnd.ReplaceAllString(string(data), "\n"), err
+	return yamlfile.Decode(data), err
 }
 
 // frontMatter returns the index of the first line after it.
@@ -98,15 +96,15 @@ func (r *reader) frontMatter(lines []string) int {
 	if length < 0 {
 		failAt(start+1, "the front matter never ends; close it with a line of ---")
 	}
-	v, l := readYAML(lines[start+1:][:length], start+2), r.lesson
-	v.only("the front matter", "title", "summary", "minutes", "aims", "assumes", "terms")
-	l.Title, l.Summary = v.need("title").word(), r.markdown(v.get("summary"))
-	l.Minutes, l.Aims, l.Assumes = v.get("minutes").number(), r.markdowns(v.get("aims")), r.markdown(v.get("assumes"))
-	for _, item := range v.get("terms").list() {
-		item.only("a term", "id", "term", "means")
-		t := &Term{ID: item.need("id").slug(), Name: item.need("term").word(), Means: r.markdown(item.need("means")), Lesson: l}
+	v, l := r.yaml(lines[start+1:][:length], start+2), r.lesson
+	v.Only("the front matter", "title", "summary", "minutes", "aims", "assumes", "terms")
+	l.Title, l.Summary = v.Need("title", "the front matter").Trimmed(), r.markdown(v.Get("summary"))
+	l.Minutes, l.Aims, l.Assumes = v.Get("minutes").Number(0, math.MaxInt32), r.markdowns(v.Get("aims")), r.markdown(v.Get("assumes"))
+	for _, item := range v.Get("terms").OneOrMore() {
+		item.Only("a term", "id", "term", "means")
+		t := &Term{ID: readID(item.Need("id", "this item")), Name: item.Need("term", "this item").Trimmed(), Means: r.markdown(item.Need("means", "this item")), Lesson: l}
 		if twin := first(append(r.course.Terms(), l.Terms...), func(o *Term) bool { return o.ID == t.ID }); twin != nil {
-			item.fail("the term %q is defined in %s already; link to it, or give this one another id", t.ID, twin.Lesson.File)
+			item.Fail("the term %q is defined in %s already; link to it, or give this one another id", t.ID, twin.Lesson.File)
 		}
 		l.Terms = append(l.Terms, t)
 	}

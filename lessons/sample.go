@@ -6,6 +6,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // sampleFiles are a sample's programs, in the order of their tabs.
@@ -45,8 +47,8 @@ func (r *reader) sample(f fence) Block {
 func inSample(lines []string, needs string, line int) *script {
 	defer func() {
 		cause := recover()
-		if mistake, ok := cause.(*Mistake); ok {
-			failAt(line, "line %d of its cli.txt: %s", mistake.Line, mistake.Message)
+		if mistake, ok := cause.(*yamlfile.Error); ok {
+			failAt(line, "line %d of its cli.txt: %s", mistake.Pos.Line, mistake.Msg)
 		} else if cause != nil {
 			panic(cause)
 		}

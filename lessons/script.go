@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // script is the lines of a redis block. It is played as a scenario with a step for each.
@@ -100,8 +101,6 @@ type performance struct {
 // header is the lines of a generated scenario before its first step.
 const header = "title: commands\nneeds: %q\nsteps:\n"
 
-var scenarioMistake = regexp.MustCompile(`(?s)^commands:(\d+):\d+: (.*)`)
-
 // play runs the script. Its error is a *Mistake if a line is to blame.
 func (s *script) play(ctx context.Context, backend *sim.Backend) (*performance, error) {
 	text := fmt.Appendf(nil, header, cmp.Or(s.needs, "6.2"))
@@ -123,9 +122,8 @@ func (s *script) play(ctx context.Context, backend *sim.Backend) (*performance, 
 		result, err = sim.Play(ctx, sc, backend)
 	}
 	if err != nil {
-		if m := scenarioMistake.FindStringSubmatch(err.Error()); m != nil {
-			generated, _ := strconv.Atoi(m[1]) // it is digits
-			err = &Mistake{Line: lineOf(generated), Message: m[2]}
+		if mistake, ok := errors.AsType[*yamlfile.Error](err); ok && mistake.Pos.Line > 0 {
+			err = &Mistake{Line: lineOf(mistake.Pos.Line), Message: mistake.Msg}
 		}
 		return nil, err
 	}
@@ -148,7 +146,7 @@ func (s *script) play(ctx context.Context, backend *sim.Backend) (*performance, 
 func (s *script) mustPlay() *performance {
 	p, err := s.play(context.Background(), nil)
 	if mistake := new(Mistake); errors.As(err, &mistake) {
-		panic(mistake)
+		failAt(mistake.Line, "%s", mistake.Message)
 	} else if err != nil {
 		failAt(s.cues[0].line, "%v", err)
 	}

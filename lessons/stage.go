@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // maxFrames bounds the replay of actions that come from a file.
@@ -42,18 +43,18 @@ func playTo(ctx context.Context, sc *sim.Scenario, opts sim.Options, id string) 
 	return run.Frame()
 }
 
-func (r *reader) onStage(v *value, e *Exercise) grader {
-	sc, id := r.scenario(v.need("scenario").word(), v.get("scenario").line), v.need("exercise")
+func (r *reader) onStage(v *yamlfile.Node, e *Exercise) grader {
+	sc, id := r.scenario(v.Need("scenario", "this exercise").Trimmed(), v.Get("scenario").TextLine()), v.Need("exercise", "this exercise")
 	var ids []string
 	for _, own := range sc.Exercises {
 		ids = append(ids, own.ID)
 	}
 	if ids == nil {
-		id.fail("%s has no exercises", sc.Name)
+		id.Fail("%s has no exercises", sc.Name)
 	}
-	own := &sc.Exercises[slices.Index(ids, id.oneOf(ids...))]
+	own := &sc.Exercises[slices.Index(ids, id.OneOfAnyCase(ids...))]
 	if own.Solution == nil || own.Wrong == nil {
-		id.fail("in %s, give the exercise %s a `solution` and a `wrong` that take at least one step", sc.Name, own.ID)
+		id.Fail("in %s, give the exercise %s a `solution` and a `wrong` that take at least one step", sc.Name, own.ID)
 	}
 	e.Form.Scenario, e.Form.OnStage = sc, own
 	e.Title, e.Task = cmp.Or(e.Title, own.Title), cmp.Or(e.Task, own.Task)
@@ -79,9 +80,9 @@ func (r *reader) onStage(v *value, e *Exercise) grader {
 
 var numberWords = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 
-func (r *reader) predictFate(v *value, e *Exercise) grader {
-	sc, at := r.scenario(v.get("scenario").word(), v.get("scenario").line), v.get("at").word()
-	fate := sim.Fate(v.need("count").oneOf(string(sim.Waiting), string(sim.Stuck), string(sim.Done), string(sim.Duplicated), string(sim.Lost), string(sim.Dead)))
+func (r *reader) predictFate(v *yamlfile.Node, e *Exercise) grader {
+	sc, at := r.scenario(v.Get("scenario").Trimmed(), v.Get("scenario").TextLine()), v.Get("at").Trimmed()
+	fate := sim.Fate(v.Need("count", "this exercise").OneOfAnyCase(string(sim.Waiting), string(sim.Stuck), string(sim.Done), string(sim.Duplicated), string(sim.Lost), string(sim.Dead)))
 	e.Form.Scenario = sc
 	return func(ctx context.Context, backend *sim.Backend, answer Answer) (Verdict, error) {
 		said := strings.ToLower(typed(answer.Parts[0]))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/scenario"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // Save returns a scenario file that does what has been done to a blank sandbox, and expects
@@ -32,8 +33,8 @@ func (s *Sandbox) Save(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > scenario.MaxFileSize {
-		return nil, fmt.Errorf("what has been done in this playground takes more than a scenario's %d KiB", scenario.MaxFileSize>>10)
+	if len(text) > yamlfile.MaxSize {
+		return nil, fmt.Errorf("what has been done in this playground takes more than a scenario's %d KiB", yamlfile.MaxSize>>10)
 	}
 	sc, err := Parse("playground.yaml", []byte(text))
 	var failures []Failure

@@ -11,6 +11,7 @@ import (
 
 	"github.com/acklab/acklab/sim/internal/scenario"
 	"github.com/acklab/acklab/sim/internal/spell"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // Scenario is a checked scenario file. Any number of runs may share it.
@@ -101,7 +102,7 @@ func Load(file string) (*Scenario, error) {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, scenario.MaxFileSize+1))
+	data, err := io.ReadAll(io.LimitReader(f, yamlfile.MaxSize+1))
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/scenario"
 	"github.com/acklab/acklab/sim/internal/world"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // repeatsShown is the most repetitions of a command that get a frame each.
@@ -218,7 +219,7 @@ func (r *Run) reset(title string) {
 
 // fail notes an expectation that did not hold. After an action that is no
 // mistake: the run has left its script.
-func (r *Run) fail(pos scenario.Pos, subject, want, got string) {
+func (r *Run) fail(pos yamlfile.Pos, subject, want, got string) {
 	if r.world.Err() != nil {
 		return
 	}

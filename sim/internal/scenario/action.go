@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/acklab/acklab/sim/internal/resp"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 var actionKeys = append(kindNames(actionKinds), "as", "key", "program", "until", "for", "what")
@@ -13,12 +14,12 @@ var actionKeys = append(kindNames(actionKinds), "as", "key", "program", "until",
 // ParseAction reads a student's step, given as the keys and values that it
 // would have in a file. clients are the undeclared senders so far.
 func (s *Scenario) ParseAction(fields map[string]string, clients []string) (_ Step, err error) {
-	defer catch(&err)
-	n := &node{kind: mapNode}
+	defer yamlfile.Catch(&err)
+	n := &yamlfile.Node{Kind: yamlfile.Map}
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		n.pairs = append(n.pairs, entry{&node{text: key}, &node{text: fields[key]}})
+		n.Pairs = append(n.Pairs, yamlfile.Pair{Key: &yamlfile.Node{Key: "key", Raw: key}, Value: &yamlfile.Node{Key: key, Raw: fields[key]}})
 	}
-	n.only("an action", actionKeys...)
+	n.Only("an action", actionKeys...)
 	d := decoder{Scenario: s, clients: slices.Clone(clients)}
 	return d.step(n), nil
 }

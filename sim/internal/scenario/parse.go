@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/program"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // Always is the count in Job.Fails of a message that fails every attempt.
@@ -18,60 +19,67 @@ type decoder struct {
 	clients []string // the undeclared senders so far
 }
 
-// Parse reads a scenario. Its error is an *Error that names file.
+// Parse reads a scenario. Its error is a *yamlfile.Error that names file.
 func Parse(file string, data []byte) (_ *Scenario, err error) {
-	defer catch(&err)
-	root := readYAML(file, data)
-	root.only("a scenario", keysOf("scenario")...)
+	defer yamlfile.Catch(&err)
+	start := yamlfile.Pos{File: file, Line: 1, Col: 1}
+	if len(data) > yamlfile.MaxSize {
+		start.Fail("the file is larger than %d KiB; use `times` for repeated commands", yamlfile.MaxSize>>10)
+	}
+	root := yamlfile.Parse(yamlfile.Source{File: file, Lines: yamlfile.Lines(file, yamlfile.Decode(data))})
+	if root.Kind == yamlfile.Absent {
+		start.Fail("the file is empty; a scenario needs `title` and `steps`")
+	}
+	root.Only("a scenario", keysOf("scenario")...)
 	d := &decoder{Scenario: &Scenario{
-		Title:     root.need("title", "a scenario").word("title"),
-		Summary:   root.get("summary").str("summary"),
-		Needs:     needs(root.get("needs")),
-		Queues:    root.get("queue").strs("queue"),
-		DLQ:       root.get("dlq").word("dlq"),
-		NameField: root.get("name_field").word("name_field"),
+		Title:     root.Need("title", "a scenario").NonBlank(),
+		Summary:   root.Get("summary").Text(),
+		Needs:     needs(root.Get("needs")),
+		Queues:    root.Get("queue").Texts(),
+		DLQ:       root.Get("dlq").NonBlank(),
+		NameField: root.Get("name_field").NonBlank(),
 	}}
-	d.jobs(root.get("jobs"))
-	actors := root.get("actors").entries("`actors`")
+	d.jobs(root.Get("jobs"))
+	actors := root.Get("actors").Entries("`actors`")
 	d.Vars = varNames(actors)
-	d.programs(root.get("programs"))
+	d.programs(root.Get("programs"))
 	for _, e := range actors {
 		d.Actors = append(d.Actors, d.actor(e))
 	}
-	steps := root.need("steps", "a scenario")
-	if d.Steps = d.steps(steps, "steps"); len(d.Steps) == 0 {
-		steps.fail("`steps` is empty; add one, as in - {do: PING, reply: PONG}")
+	steps := root.Need("steps", "a scenario")
+	if d.Steps = d.steps(steps); len(d.Steps) == 0 {
+		steps.Fail("`steps` is empty; add one, as in - {do: PING, reply: PONG}")
 	}
-	for _, n := range root.get("exercises").list("exercises") {
+	for _, n := range root.Get("exercises").List() {
 		d.Exercises = append(d.Exercises, d.exercise(n))
 	}
-	d.explore(root.get("explore"))
+	d.explore(root.Get("explore"))
 	return d.Scenario, nil
 }
 
-func needs(n *node) Version {
+func needs(n *yamlfile.Node) Version {
 	if n == nil {
 		return Version{6, 2}
 	}
-	v, ok := ParseVersion(n.str("needs"))
+	v, ok := ParseVersion(n.Text())
 	if !ok {
-		n.fail("`needs` takes a Redis version such as \"7.0\", not %q", n.text)
+		n.Fail("`needs` takes a Redis version such as \"7.0\", not %q", n.Raw)
 	}
 	return v
 }
 
-func (d *decoder) jobs(n *node) {
+func (d *decoder) jobs(n *yamlfile.Node) {
 	shared := slices.Clone(d.Queues)
-	for _, e := range n.entries("`jobs`") {
-		e.value.only("a job", keysOf("job")...)
+	for _, e := range n.Entries("`jobs`") {
+		e.Value.Only("a job", keysOf("job")...)
 		job := &Job{
-			Name:       e.key.text,
-			Takes:      e.value.get("takes").millis("takes"),
-			Fails:      attemptCounts(e.value.get("fails"), "fails"),
-			Crashes:    attemptCounts(e.value.get("crashes"), "crashes"),
-			Queues:     e.value.get("queue").strs("queue"),
-			Groups:     e.value.get("group").strs("group"),
-			Processing: e.value.get("processing").strs("processing"),
+			Name:       e.Key.Raw,
+			Takes:      millis(e.Value.Get("takes")),
+			Fails:      attemptCounts(e.Value.Get("fails"), "fails"),
+			Crashes:    attemptCounts(e.Value.Get("crashes"), "crashes"),
+			Queues:     e.Value.Get("queue").Texts(),
+			Groups:     e.Value.Get("group").Texts(),
+			Processing: e.Value.Get("processing").Texts(),
 		}
 		if job.Queues == nil {
 			job.Queues = shared
@@ -85,15 +93,15 @@ func (d *decoder) jobs(n *node) {
 	}
 }
 
-func attemptCounts(n *node, what string) map[string]int {
+func attemptCounts(n *yamlfile.Node, what string) map[string]int {
 	counts := map[string]int{}
-	if n != nil && n.kind == mapNode {
-		for _, e := range n.entries(what) {
-			counts[e.key.text] = e.value.number(e.key.text, 0, Always)
+	if n != nil && n.Kind == yamlfile.Map {
+		for _, e := range n.Entries(what) {
+			counts[e.Key.Raw] = e.Value.Number(0, Always)
 		}
 		return counts
 	}
-	for _, name := range n.strs(what) {
+	for _, name := range n.Texts() {
 		counts[name] = Always
 	}
 	return counts
@@ -102,24 +110,24 @@ func attemptCounts(n *node, what string) map[string]int {
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 // varNames lists every actor's vars, since `start` may give any actor any program.
-func varNames(actors []entry) []string {
+func varNames(actors []yamlfile.Pair) []string {
 	var all []string
 	for _, actor := range actors {
-		for _, e := range actor.value.get("vars").entries("`vars`") {
-			if !identifier.MatchString(e.key.text) || slices.Contains(program.Globals, e.key.text) {
-				e.key.fail("%q cannot name a var; use letters, digits and _, and not a name that programs already have", e.key.text)
+		for _, e := range actor.Value.Get("vars").Entries("`vars`") {
+			if !identifier.MatchString(e.Key.Raw) || slices.Contains(program.Globals, e.Key.Raw) {
+				e.Key.Fail("%q cannot name a var; use letters, digits and _, and not a name that programs already have", e.Key.Raw)
 			}
-			all = append(all, e.key.text)
+			all = append(all, e.Key.Raw)
 		}
 	}
 	return all
 }
 
-func (d *decoder) programs(n *node) {
-	for _, e := range n.entries("`programs`") {
-		p := &Program{Name: e.key.text, Source: e.value.word(e.key.text), origin: e.value.block}
+func (d *decoder) programs(n *yamlfile.Node) {
+	for _, e := range n.Entries("`programs`") {
+		p := &Program{Name: e.Key.Raw, Source: e.Value.NonBlank(), origin: e.Value.Block}
 		if p.origin.Line == 0 {
-			p.origin, p.inline = e.value.pos, true
+			p.origin, p.inline = e.Value.Pos, true
 		}
 		var err error
 		var mistake *program.Error
@@ -130,56 +138,56 @@ func (d *decoder) programs(n *node) {
 	}
 }
 
-func (d *decoder) actor(e entry) *Actor {
-	n := e.value
-	n.only("an actor", keysOf("actor")...)
+func (d *decoder) actor(e yamlfile.Pair) *Actor {
+	n := e.Value
+	n.Only("an actor", keysOf("actor")...)
 	a := &Actor{
-		Name:     e.key.text,
-		Program:  pick(n.get("program"), "program", d.Programs),
-		Job:      pick(n.get("job"), "job", d.Jobs),
-		Restarts: n.get("restart") != nil,
-		Restart:  n.get("restart").millis("restart"),
+		Name:     e.Key.Raw,
+		Program:  pick(n.Get("program"), "program", d.Programs),
+		Job:      pick(n.Get("job"), "job", d.Jobs),
+		Restarts: n.Get("restart") != nil,
+		Restart:  millis(n.Get("restart")),
 	}
-	if vars := n.get("vars"); !vars.empty() {
-		a.Vars, _ = vars.value("vars").(map[string]any)
+	if vars := n.Get("vars"); !vars.IsEmpty() {
+		a.Vars, _ = plainValue(vars).(map[string]any)
 	}
 	return a
 }
 
 var slug = regexp.MustCompile(`^\w[\w.-]*$`)
 
-func (d *decoder) exercise(n *node) *Exercise {
+func (d *decoder) exercise(n *yamlfile.Node) *Exercise {
 	const what = "an exercise"
-	n.only(what, keysOf("exercise")...)
-	id := n.need("id", what)
+	n.Only(what, keysOf("exercise")...)
+	id := n.Need("id", what)
 	e := &Exercise{
-		Pos:   n.pos,
-		ID:    id.word("id"),
-		Title: n.get("title").str("title"),
-		Task:  n.need("task", what).word("task"),
-		Goal:  d.conditions(n.need("goal", what), "`goal`"),
-		Hints: n.get("hints").strs("hints"),
+		Pos:   n.Pos,
+		ID:    id.NonBlank(),
+		Title: n.Get("title").Text(),
+		Task:  n.Need("task", what).NonBlank(),
+		Goal:  d.conditions(n.Need("goal", what), "`goal`"),
+		Hints: n.Get("hints").Texts(),
 		Allow: actionKinds,
 	}
 	if !slug.MatchString(e.ID) || d.Exercise(e.ID) != nil {
-		id.fail("%q cannot be this exercise's id; give it one of its own, of letters, digits, - and _", e.ID)
+		id.Fail("%q cannot be this exercise's id; give it one of its own, of letters, digits, - and _", e.ID)
 	}
-	if from := n.get("from"); from != nil {
+	if from := n.Get("from"); from != nil {
 		e.From = d.after(from)
 	}
-	if allow := n.get("allow"); allow != nil {
+	if allow := n.Get("allow"); allow != nil {
 		e.Allow = nil
-		for _, kind := range allow.oneOrMore("allow") {
-			e.Allow = append(e.Allow, Kind(kind.oneOf("kind of action", kindNames(actionKinds))))
+		for _, kind := range allow.OneOrMore() {
+			e.Allow = append(e.Allow, Kind(kind.OneOf("kind of action", kindNames(actionKinds))))
 		}
 	}
-	e.Solution = d.answer(e, n.get("solution"), "solution")
-	e.Wrong = d.answer(e, n.get("wrong"), "wrong")
+	e.Solution = d.answer(e, n.Get("solution"), "solution")
+	e.Wrong = d.answer(e, n.Get("wrong"), "wrong")
 	return e
 }
 
 // after returns the number of steps up to and including the one that n names.
-func (d *decoder) after(n *node) int {
+func (d *decoder) after(n *yamlfile.Node) int {
 	var ids []string
 	for _, step := range d.Steps {
 		if step.ID != "" {
@@ -187,33 +195,33 @@ func (d *decoder) after(n *node) int {
 		}
 	}
 	if ids == nil {
-		n.fail("unknown step id %q; add `id: %s` to the step after which the student takes over", n.str("from"), n.text)
+		n.Fail("unknown step id %q; add `id: %s` to the step after which the student takes over", n.Text(), n.Raw)
 	}
-	id := n.oneOf("step id", ids)
+	id := n.OneOf("step id", ids)
 	return 1 + slices.IndexFunc(d.Steps, func(s Step) bool { return s.ID == id })
 }
 
-func (d *decoder) answer(e *Exercise, n *node, what string) []Step {
-	steps := d.steps(n, what)
+func (d *decoder) answer(e *Exercise, n *yamlfile.Node, what string) []Step {
+	steps := d.steps(n)
 	for _, step := range steps {
 		if !slices.Contains(e.Allow, step.Kind) && step.Kind != Say && step.Kind != Expect {
-			failAt(step.Pos, "a student may not take a `%s` step in this exercise; change `allow`, or the %s", step.Kind, what)
+			step.Pos.Fail("a student may not take a `%s` step in this exercise; change `allow`, or the %s", step.Kind, what)
 		}
 	}
 	return steps
 }
 
-func (d *decoder) explore(n *node) {
+func (d *decoder) explore(n *yamlfile.Node) {
 	if n == nil {
 		return
 	}
-	n.only("`explore`", keysOf("explore")...)
-	d.Explore = &Explore{Setup: d.steps(n.get("setup"), "setup"), Actors: d.cast(n, "actors"), Traffic: d.cast(n, "traffic")}
+	n.Only("`explore`", keysOf("explore")...)
+	d.Explore = &Explore{Setup: d.steps(n.Get("setup")), Actors: d.cast(n, "actors"), Traffic: d.cast(n, "traffic")}
 }
 
-func (d *decoder) cast(explore *node, key string) []*Actor {
+func (d *decoder) cast(explore *yamlfile.Node, key string) []*Actor {
 	var actors []*Actor
-	for _, name := range explore.get(key).oneOrMore(key) {
+	for _, name := range explore.Get(key).OneOrMore() {
 		actors = append(actors, pick(name, "actor", d.Actors))
 	}
 	return actors

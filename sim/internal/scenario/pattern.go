@@ -4,11 +4,12 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/resp"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // Pattern is the reply that a step expects.
 type Pattern struct {
-	kind  nodeKind
+	kind  yamlfile.Kind
 	text  string
 	items []Pattern
 }
@@ -19,15 +20,15 @@ const (
 	theRest  = "..."
 )
 
-func pattern(n *node) Pattern {
-	switch n.kind {
-	case absentNode:
-		n.fail("`reply` has no value; write null for a nil reply")
-	case mapNode:
-		n.fail("a reply has no maps; write a list of names and values, or put quotes around text that has a colon or braces")
+func pattern(n *yamlfile.Node) Pattern {
+	switch n.Kind {
+	case yamlfile.Absent:
+		n.Fail("`reply` has no value; write null for a nil reply")
+	case yamlfile.Map:
+		n.Fail("a reply has no maps; write a list of names and values, or put quotes around text that has a colon or braces")
 	}
-	p := Pattern{kind: n.kind, text: n.text}
-	for _, item := range n.items {
+	p := Pattern{kind: n.Kind, text: n.Raw}
+	for _, item := range n.Items {
 		p.items = append(p.items, pattern(item))
 	}
 	return p
@@ -36,9 +37,9 @@ func pattern(n *node) Pattern {
 // Matches reports whether v fits, once fill has been applied to the pattern's scalars.
 func (p Pattern) Matches(v resp.Value, fill func(string) string) bool {
 	switch {
-	case p.kind == nullNode:
+	case p.kind == yamlfile.Null:
 		return v.IsNil()
-	case p.kind == textNode:
+	case p.kind == yamlfile.Scalar:
 		return p.text == anything || !v.IsNil() && v.Kind != resp.KindArray && v.Text() == fill(p.text)
 	case v.Kind != resp.KindArray:
 		return false
@@ -61,11 +62,11 @@ func (p Pattern) Matches(v resp.Value, fill func(string) string) bool {
 // Format writes the pattern in the notation of resp.Value.String.
 func (p Pattern) Format(fill func(string) string) string {
 	switch {
-	case p.kind == nullNode:
+	case p.kind == yamlfile.Null:
 		return "null"
 	case p.text == anything || p.text == theRest:
 		return p.text
-	case p.kind == textNode:
+	case p.kind == yamlfile.Scalar:
 		return resp.Scalar(fill(p.text))
 	}
 	parts := make([]string, len(p.items))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/program"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // You is the sender of a command that names none.
@@ -46,12 +47,12 @@ type Program struct {
 	Name   string
 	Source string
 	Code   *program.Program
-	origin Pos // of the source's first character
+	origin yamlfile.Pos // of the source's first character
 	inline bool
 }
 
 // Locate turns a mistake in the program into one in its file.
-func (p *Program) Locate(err *program.Error) *Error {
+func (p *Program) Locate(err *program.Error) *yamlfile.Error {
 	pos, where := p.origin, fmt.Sprintf("program %s", p.Name)
 	if p.inline {
 		where += fmt.Sprintf(", line %d", err.Line)
@@ -59,7 +60,7 @@ func (p *Program) Locate(err *program.Error) *Error {
 		pos.Line += err.Line - 1
 		pos.Col += err.Col - 1
 	}
-	return &Error{pos, where + ": " + err.Msg}
+	return &yamlfile.Error{Pos: pos, Msg: where + ": " + err.Msg}
 }
 
 // Actor is a declared actor. Its Program and Job may be nil.
@@ -74,7 +75,7 @@ type Actor struct {
 
 // Exercise is a task that a student takes on after step From.
 type Exercise struct {
-	Pos      Pos
+	Pos      yamlfile.Pos
 	ID       string
 	Title    string
 	From     int // how many of the scenario's steps run first
@@ -91,27 +92,6 @@ type Explore struct {
 	Setup   []Step
 	Actors  []*Actor
 	Traffic []*Actor // producers that run until the messages of a fault have got through
-}
-
-// Pos is a place in a file.
-type Pos struct {
-	File      string
-	Line, Col int
-}
-
-func (p Pos) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Col) }
-
-// Error is a mistake in a scenario file, or in an action, which has no Pos.
-type Error struct {
-	Pos Pos
-	Msg string
-}
-
-func (e *Error) Error() string {
-	if e.Pos.Line == 0 {
-		return e.Msg
-	}
-	return e.Pos.String() + ": " + e.Msg
 }
 
 // Actor returns the declared actor of that name, or nil.

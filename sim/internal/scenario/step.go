@@ -8,6 +8,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/command"
 	"github.com/acklab/acklab/sim/internal/resp"
 	"github.com/acklab/acklab/sim/internal/spell"
+	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // Kind is the verb of a step.
@@ -46,7 +47,7 @@ const maxTimes = 100_000
 
 // Step is one step of a script, or a student's action. Only the fields of its Kind are set.
 type Step struct {
-	Pos  Pos
+	Pos  yamlfile.Pos
 	Kind Kind
 	ID   string
 	Say  string
@@ -94,30 +95,30 @@ func (s *Step) Numbered(text string, n int) string {
 type verb struct {
 	kind Kind
 	keys []string
-	read func(d *decoder, s *Step, n, v *node)
+	read func(d *decoder, s *Step, n, v *yamlfile.Node)
 }
 
 var verbs = []verb{
 	{Do, []string{"as", "times", "reply", "error"}, (*decoder).do},
 	{Work, []string{"as", "key"}, (*decoder).work},
-	{Start, []string{"program"}, func(d *decoder, s *Step, n, v *node) {
-		s.Actor, s.Program = d.actorName(v), pick(n.get("program"), "program", d.Programs)
+	{Start, []string{"program"}, func(d *decoder, s *Step, n, v *yamlfile.Node) {
+		s.Actor, s.Program = d.actorName(v), pick(n.Get("program"), "program", d.Programs)
 	}},
 	{Run, []string{"until"}, (*decoder).run},
-	{Wait, nil, func(_ *decoder, s *Step, _, v *node) { s.Millis = v.millis("wait") }},
-	{Kill, nil, func(d *decoder, s *Step, _, v *node) { s.Actor = d.actorName(v) }},
-	{Stall, []string{"for"}, func(d *decoder, s *Step, n, v *node) {
-		s.Actor, s.Millis = d.actorName(v), n.need("for", "`stall`").millis("for")
+	{Wait, nil, func(_ *decoder, s *Step, _, v *yamlfile.Node) { s.Millis = millis(v) }},
+	{Kill, nil, func(d *decoder, s *Step, _, v *yamlfile.Node) { s.Actor = d.actorName(v) }},
+	{Stall, []string{"for"}, func(d *decoder, s *Step, n, v *yamlfile.Node) {
+		s.Actor, s.Millis = d.actorName(v), millis(n.Need("for", "`stall`"))
 	}},
-	{Drop, []string{"what"}, func(d *decoder, s *Step, n, v *node) {
+	{Drop, []string{"what"}, func(d *decoder, s *Step, n, v *yamlfile.Node) {
 		s.Actor = d.actorName(v)
-		s.What = n.need("what", "`drop`").oneOf("thing to drop", []string{DropRequest, DropReply})
+		s.What = n.Need("what", "`drop`").OneOf("thing to drop", []string{DropRequest, DropReply})
 	}},
-	{Heal, nil, func(d *decoder, s *Step, _, v *node) { s.Job = pick(v, "job", d.Jobs) }},
-	{Reset, nil, func(_ *decoder, s *Step, _, v *node) { s.Title = v.word("reset") }},
-	{Expect, nil, func(d *decoder, s *Step, _, v *node) { s.Conditions = d.conditions(v, "`expect`") }},
-	{Ask, nil, func(_ *decoder, s *Step, _, v *node) { s.Question = question(v) }},
-	{Say, nil, func(*decoder, *Step, *node, *node) {}},
+	{Heal, nil, func(d *decoder, s *Step, _, v *yamlfile.Node) { s.Job = pick(v, "job", d.Jobs) }},
+	{Reset, nil, func(_ *decoder, s *Step, _, v *yamlfile.Node) { s.Title = v.NonBlank() }},
+	{Expect, nil, func(d *decoder, s *Step, _, v *yamlfile.Node) { s.Conditions = d.conditions(v, "`expect`") }},
+	{Ask, nil, func(_ *decoder, s *Step, _, v *yamlfile.Node) { s.Question = question(v) }},
+	{Say, nil, func(*decoder, *Step, *yamlfile.Node, *yamlfile.Node) {}},
 }
 
 var verbNames = func() (names []string) {
@@ -135,13 +136,13 @@ func kindNames(kinds []Kind) []string {
 	return all
 }
 
-func (d *decoder) steps(n *node, what string) []Step {
+func (d *decoder) steps(n *yamlfile.Node) []Step {
 	var steps []Step
 	ids := map[string]bool{}
-	for _, item := range n.list(what) {
+	for _, item := range n.List() {
 		step := d.step(item)
 		if step.ID != "" && ids[step.ID] {
-			item.get("id").fail("an earlier step has the id %q; give this one another", step.ID)
+			item.Get("id").Fail("an earlier step has the id %q; give this one another", step.ID)
 		}
 		ids[step.ID] = true
 		steps = append(steps, step)
@@ -149,103 +150,103 @@ func (d *decoder) steps(n *node, what string) []Step {
 	return steps
 }
 
-func (d *decoder) step(n *node) Step {
-	n.only("a step", keysOf("step")...)
-	i := slices.IndexFunc(verbs, func(v verb) bool { return n.get(string(v.kind)) != nil })
+func (d *decoder) step(n *yamlfile.Node) Step {
+	n.Only("a step", keysOf("step")...)
+	i := slices.IndexFunc(verbs, func(v verb) bool { return n.Get(string(v.kind)) != nil })
 	if i < 0 {
-		n.fail("this step does nothing; give it one of: %s", strings.Join(verbNames, ", "))
+		n.Fail("this step does nothing; give it one of: %s", strings.Join(verbNames, ", "))
 	}
 	v := verbs[i]
-	for _, e := range n.pairs {
-		switch key := e.key.text; {
+	for _, e := range n.Pairs {
+		switch key := e.Key.Raw; {
 		case key == string(v.kind), key == "say", key == "id", slices.Contains(v.keys, key):
 		case slices.Contains(verbNames, key):
-			e.key.fail("a step cannot both `%s` and `%s`; make them two steps", v.kind, key)
+			e.Key.Fail("a step cannot both `%s` and `%s`; make them two steps", v.kind, key)
 		default:
-			e.key.fail("`%s` does not go with `%s`; remove it", key, v.kind)
+			e.Key.Fail("`%s` does not go with `%s`; remove it", key, v.kind)
 		}
 	}
-	s := Step{Pos: n.pos, Kind: v.kind, ID: n.get("id").word("id"), Say: strings.TrimSpace(n.get("say").word("say"))}
-	v.read(d, &s, n, n.get(string(v.kind)))
+	s := Step{Pos: n.Pos, Kind: v.kind, ID: n.Get("id").NonBlank(), Say: n.Get("say").Trimmed()}
+	v.read(d, &s, n, n.Get(string(v.kind)))
 	return s
 }
 
 // actorName reads the name of a declared actor, or of a client that has sent something.
-func (d *decoder) actorName(n *node) string {
-	return n.oneOf("actor", slices.Concat(names(d.Actors), d.clients, []string{You}))
+func (d *decoder) actorName(n *yamlfile.Node) string {
+	return n.OneOf("actor", slices.Concat(names(d.Actors), d.clients, []string{You}))
 }
 
-func (d *decoder) sender(n *node) string {
+func (d *decoder) sender(n *yamlfile.Node) string {
 	if n == nil {
 		return You
 	}
-	name := n.word("as")
+	name := n.NonBlank()
 	if name != You && d.Actor(name) == nil && !slices.Contains(d.clients, name) {
 		d.clients = append(d.clients, name)
 	}
 	return name
 }
 
-func (d *decoder) do(s *Step, n, v *node) {
-	s.Actor = d.sender(n.get("as"))
+func (d *decoder) do(s *Step, n, v *yamlfile.Node) {
+	s.Actor = d.sender(n.Get("as"))
 	var err error
-	if s.Args, err = resp.Split(v.word("do")); err != nil {
-		v.fail("cannot read the command: %v", err)
+	if s.Args, err = resp.Split(v.NonBlank()); err != nil {
+		v.Fail("cannot read the command: %v", err)
 	}
-	if times := n.get("times"); times != nil {
-		s.Times = times.number("times", 1, maxTimes)
+	if times := n.Get("times"); times != nil {
+		s.Times = times.Number(1, maxTimes)
 	}
-	if reply := n.get("reply"); reply != nil {
+	if reply := n.Get("reply"); reply != nil {
 		s.Reply = new(pattern(reply))
 	}
-	if text := n.get("error"); text != nil {
+	if text := n.Get("error"); text != nil {
 		if s.Reply != nil {
-			text.fail("a command has a `reply` or an `error`, not both; remove one")
+			text.Fail("a command has a `reply` or an `error`, not both; remove one")
 		}
-		s.Error = new(text.str("error"))
+		s.Error = new(text.Text())
 	}
 }
 
-func (d *decoder) work(s *Step, n, v *node) {
-	s.Actor, s.Name, s.Key = You, v.str("work"), n.get("key").str("key")
-	if as := n.get("as"); as != nil {
+func (d *decoder) work(s *Step, n, v *yamlfile.Node) {
+	s.Actor, s.Name, s.Key = You, v.Text(), n.Get("key").Text()
+	if as := n.Get("as"); as != nil {
 		s.Actor, v = pick(as, "actor", d.Actors).Name, as
 	}
 	if actor := d.Actor(s.Actor); actor == nil || actor.Job == nil {
-		v.fail("%s has no job to perform; name in `as` an actor that has a `job`", s.Actor)
+		v.Fail("%s has no job to perform; name in `as` an actor that has a `job`", s.Actor)
 	}
 }
 
-func (d *decoder) run(s *Step, n, v *node) {
+func (d *decoder) run(s *Step, n, v *yamlfile.Node) {
 	s.Actor = d.actorName(v)
-	until := n.get("until")
+	until := n.Get("until")
 	if until == nil {
 		return
 	}
 	events := []string{UntilWork, UntilSleep, UntilBlocked}
-	if s.Until = strings.ToLower(until.word("until")); slices.Contains(events, s.Until) {
+	if s.Until = strings.ToLower(until.NonBlank()); slices.Contains(events, s.Until) {
 		return
 	}
 	if s.Until = strings.ToUpper(s.Until); !command.Known(s.Until) {
-		until.fail("cannot run until %q; %s", until.text,
+		until.Fail("cannot run until %q; %s", until.Raw,
 			spell.Or(s.Until, append(events, command.Names()...), "write a command's name, work, sleep or blocked"))
 	}
 }
 
-func question(n *node) *Question {
-	n.only("`ask`", keysOf("ask")...)
-	q := &Question{Text: n.need("question", "`ask`").word("question")}
-	choices := n.need("choices", "`ask`")
-	for _, c := range choices.list("choices") {
-		c.only("a choice", keysOf("choice")...)
+func question(n *yamlfile.Node) *Question {
+	n.Only("`ask`", keysOf("ask")...)
+	q := &Question{Text: n.Need("question", "`ask`").NonBlank()}
+	choices := n.Need("choices", "`ask`")
+	for _, c := range choices.List() {
+		c.Only("a choice", keysOf("choice")...)
 		q.Choices = append(q.Choices, Choice{
-			Text:    c.need("text", "a choice").word("text"),
-			Why:     c.get("why").str("why"),
-			Correct: c.get("correct").boolean("correct"),
+			Text:    c.Need("text", "a choice").NonBlank(),
+			Why:     c.Get("why").Text(),
+			Correct: c.Get("correct").Bool(),
 		})
 	}
 	if !slices.ContainsFunc(q.Choices, func(c Choice) bool { return c.Correct }) {
-		choices.fail("no choice is right; add `correct: true` to one")
+		choices.Fail("no choice is right; add `correct: true` to one")
 	}
 	return q
 }

@@ -2,7 +2,6 @@
 package search
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -42,14 +41,6 @@ type section struct {
 // Index is a course's text. It is safe for concurrent use.
 type Index struct{ sections []*section }
 
-var (
-	linkTarget = regexp.MustCompile(`\]\([^)]*\)|(?m)^\[[^\]]*\]: .*$|(?m)^\s*(\x60{3,}.*|[-*>] |[|: -]+$)`)
-	markup     = strings.NewReplacer("`", "", "**", "", "[", "", "|", " ")
-)
-
-// Plain returns Markdown without its marks.
-func Plain(markdown string) string { return markup.Replace(linkTarget.ReplaceAllString(markdown, "")) }
-
 // fold keeps a text's letters and digits, with a space before each run of them.
 func fold(text string) string {
 	return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
@@ -60,11 +51,11 @@ func New(course *lessons.Course) *Index {
 	index := &Index{}
 	for _, term := range course.Terms() {
 		index.start(Hit{Lesson: term.Lesson, Term: term, Title: term.Name, score: 5})
-		index.add(Plain(term.Means))
+		index.add(lessons.Plain(term.Means))
 	}
 	for _, l := range course.Lessons {
 		index.start(Hit{Lesson: l, Title: l.Title})
-		index.add(Plain(l.Summary))
+		index.add(lessons.Plain(l.Summary))
 		for _, block := range l.Blocks {
 			index.read(l, block)
 		}
@@ -75,12 +66,12 @@ func New(course *lessons.Course) *Index {
 func (index *Index) read(l *lessons.Lesson, block lessons.Block) {
 	switch b := block.(type) {
 	case lessons.Heading:
-		index.start(Hit{Lesson: l, Anchor: b.ID, Title: Plain(b.Text)})
+		index.start(Hit{Lesson: l, Anchor: b.ID, Title: lessons.Plain(b.Text)})
 	case lessons.Text:
-		index.add(Plain(string(b)))
+		index.add(lessons.Plain(string(b)))
 	case lessons.Questions:
 		for _, q := range b {
-			index.add(Plain(q.Text + " " + q.Answer))
+			index.add(lessons.Plain(q.Text + " " + q.Answer))
 		}
 	case lessons.Sample:
 		for _, tab := range b.Tabs {

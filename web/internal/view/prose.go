@@ -4,37 +4,20 @@ import (
 	"context"
 	"io"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	east "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/acklab/acklab/web/internal/search"
+	"github.com/acklab/acklab/lessons"
 )
 
-// lessonText has no parser for raw HTML, so a tag stays text.
-var lessonText = goldmark.New(
-	goldmark.WithParser(parser.NewParser(
-		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
-		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)),
-	// The content security policy allows no style attribute.
-	goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
-	goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(colouredFences{}, 1))),
-)
-
-func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedValue {
-	return slices.DeleteFunc(parsers, func(p util.PrioritizedValue) bool { return p.Value == unwanted })
-}
+var lessonText = lessons.NewMarkdown(goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(colouredFences{}, 1))))
 
 type colouredFences struct{}
 
@@ -84,7 +67,7 @@ func (s School) resolve(link *ast.Link) {
 		link.Destination = []byte("/glossary#" + u.Opaque)
 		if term := s.Course.Term(name); term != nil {
 			link.SetAttributeString("class", "term")
-			link.SetAttributeString("data-tip", term.Name+": "+search.Plain(term.Means))
+			link.SetAttributeString("data-tip", term.Name+": "+lessons.Plain(term.Means))
 		}
 	case "lesson", "scenario":
 		link.Destination = []byte((&url.URL{Path: "/" + u.Scheme + "s/" + name, Fragment: u.Fragment}).String())
