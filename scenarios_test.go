@@ -15,6 +15,7 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 func missing(t testing.TB, why string) {
@@ -146,7 +147,7 @@ func TestTheExampleInTheDocs(t *testing.T) {
 }
 
 func traceOf(t testing.TB, sc *sim.Scenario, backend *sim.Backend) string {
-	result, err := sim.Play(t.Context(), sc, backend)
+	result, err := stage.Play(t.Context(), sc, backend)
 	if err != nil || len(result.Trace) == 0 {
 		t.Errorf("%d events, error %v", len(result.Trace), err)
 	}
@@ -199,14 +200,14 @@ func TestSameTraceOnRedis88TwentyAtOnce(t *testing.T) {
 }
 
 // frames plays a run to its end, looking only at the frames from the given one on.
-func frames(t *testing.T, sc *sim.Scenario, opts sim.Options, from, to int) []sim.Frame {
+func frames(t *testing.T, sc *sim.Scenario, opts stage.Options, from, to int) []stage.Frame {
 	t.Helper()
-	run, err := sim.Start(t.Context(), sc, opts)
+	run, err := stage.Start(t.Context(), sc, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer run.Close()
-	var all []sim.Frame
+	var all []stage.Frame
 	for more := true; more && run.Index() <= to; {
 		if run.Index() >= from {
 			frame, err := run.Frame()
@@ -226,10 +227,10 @@ const theEnd = 1 << 30
 
 func TestRewindingGivesTheSameFrames(t *testing.T) {
 	each(t, func(t *testing.T, sc *sim.Scenario) {
-		all := frames(t, sc, sim.Options{}, 0, theEnd)
+		all := frames(t, sc, stage.Options{}, 0, theEnd)
 		for i := len(all) - 1; i >= 0; i -= thorough(sc, 1, 1+len(all)/3) {
 			want := all[i]
-			if got := frames(t, sc, sim.Options{}, i, i)[0]; !reflect.DeepEqual(got, want) {
+			if got := frames(t, sc, stage.Options{}, i, i)[0]; !reflect.DeepEqual(got, want) {
 				t.Fatalf("frame %d: %s", i, firstDifference(asJSON(t, want), asJSON(t, got)))
 			}
 		}
@@ -239,7 +240,7 @@ func TestRewindingGivesTheSameFrames(t *testing.T) {
 func TestSameFramesOnRedis88(t *testing.T) {
 	backend := redis88(t)
 	each(t, func(t *testing.T, sc *sim.Scenario) {
-		want, got := frames(t, sc, sim.Options{}, 0, theEnd), frames(t, sc, sim.Options{Backend: backend}, 0, theEnd)
+		want, got := frames(t, sc, stage.Options{}, 0, theEnd), frames(t, sc, stage.Options{Backend: backend}, 0, theEnd)
 		if want, got := asJSON(t, want), asJSON(t, got); got != want {
 			t.Error(firstDifference(want, got))
 		}
@@ -247,8 +248,8 @@ func TestSameFramesOnRedis88(t *testing.T) {
 }
 
 // repairedInPlace reports whether an on-call case gets more messages done after its alert.
-func repairedInPlace(all []sim.Frame) bool {
-	done := func(f sim.Frame) (n int) {
+func repairedInPlace(all []stage.Frame) bool {
+	done := func(f stage.Frame) (n int) {
 		for _, job := range f.Jobs {
 			for _, m := range job.Messages {
 				if m.Fate == sim.Done {
@@ -258,14 +259,14 @@ func repairedInPlace(all []sim.Frame) bool {
 		}
 		return n
 	}
-	paged := slices.IndexFunc(all, func(f sim.Frame) bool { return f.Step == "paged" })
+	paged := slices.IndexFunc(all, func(f stage.Frame) bool { return f.Step == "paged" })
 	return paged >= 0 && done(all[len(all)-1]) > done(all[paged])
 }
 
 func TestEachTeachesAndGrades(t *testing.T) {
 	each(t, func(t *testing.T, sc *sim.Scenario) {
-		all := frames(t, sc, sim.Options{}, 0, theEnd)
-		if !slices.ContainsFunc(all, func(f sim.Frame) bool { return f.Question != nil }) {
+		all := frames(t, sc, stage.Options{}, 0, theEnd)
+		if !slices.ContainsFunc(all, func(f stage.Frame) bool { return f.Question != nil }) {
 			t.Error("it asks for no prediction")
 		}
 		// The fix of lost-ack is the next scenario, dedupe.
@@ -276,8 +277,8 @@ func TestEachTeachesAndGrades(t *testing.T) {
 			t.Error("it has no exercise")
 		}
 		for _, e := range sc.Exercises {
-			goal := frames(t, sc, sim.Options{Exercise: e.ID}, 0, 0)[0].Goal
-			if !slices.ContainsFunc(goal, func(c sim.Condition) bool { return !c.Holds }) {
+			goal := frames(t, sc, stage.Options{Exercise: e.ID}, 0, 0)[0].Goal
+			if !slices.ContainsFunc(goal, func(c stage.Condition) bool { return !c.Holds }) {
 				t.Errorf("exercise %s is passed by doing nothing", e.ID)
 			}
 		}

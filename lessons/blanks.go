@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -182,7 +183,7 @@ func compare(got, want *performance, from, seen int) Verdict {
 	return verdict
 }
 
-func replies(events []sim.Event) []string {
+func replies(events []stage.Event) []string {
 	var all []string
 	for _, e := range events {
 		if e.Reply != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -57,7 +58,7 @@ type Answer struct {
 	// options, the text of each blank, or else one prediction or program.
 	Parts []string `json:"parts,omitempty"`
 	// Actions are what was done on the stage.
-	Actions []sim.Action `json:"actions,omitempty"`
+	Actions []stage.Action `json:"actions,omitempty"`
 }
 
 // Verdict says whether an answer passes, and what happened.

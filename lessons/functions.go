@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -62,7 +63,7 @@ func (r *reader) functions(v *yamlfile.Node, e *Exercise) grader {
 func test(ctx context.Context, source string, names []string, tests string) (Verdict, error) {
 	mark := fmt.Sprintf("%.8x", sha256.Sum256([]byte(source)))
 	indented := "    " + strings.ReplaceAll(strings.ReplaceAll(source, "\t", "    "), "\n", "\n    ")
-	printed, err := sim.Execute(ctx, fmt.Sprintf(harness, indented, strings.Join(names, ", "), mark, tests))
+	printed, err := stage.Execute(ctx, fmt.Sprintf(harness, indented, strings.Join(names, ", "), mark, tests))
 	if mistake := new(sim.SourceError); errors.As(err, &mistake) {
 		return Verdict{Mistake: relocate(*mistake, strings.Count(source, "\n")+1, tests)}, nil
 	} else if err != nil {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/acklab/acklab/lessons"
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // judge returns "passed", "failed" or "refused", and all that the student is told.
@@ -76,7 +76,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestAStageExerciseTakesOnlyTheStepsThatItAllows(t *testing.T) {
-	cheat := lessons.Answer{Actions: []sim.Action{{Step: map[string]string{"as": "worker-2", "work": "order-1"}}}}
+	cheat := lessons.Answer{Actions: []stage.Action{{Step: map[string]string{"as": "worker-2", "work": "order-1"}}}}
 	if got := judge(t, withKinds().Exercise("kinds-console"), cheat); !strings.Contains(got, "does not allow `work`") {
 		t.Error(got)
 	}

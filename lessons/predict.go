@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -91,7 +92,7 @@ func unmet(f sim.Failure) error {
 }
 
 // pick returns a part of a reply, as it is decoded from JSON.
-func pick(reply *sim.Reply, path []string) (part any, err error) {
+func pick(reply *stage.Reply, path []string) (part any, err error) {
 	if reply == nil {
 		return nil, errors.New("this command never gets a reply to predict")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -32,7 +33,7 @@ func (r *reader) explorer(v *yamlfile.Node, e *Exercise) (usual string, try func
 			return stopped(ctx, err)
 		}
 		told := slices.Concat(report.Failures, report.Trials)[0]
-		_, opts := report.Replay(told)
+		_, opts := stage.ReplayOf(report, told)
 		return Verdict{Passed: report.Passed, Report: report, Replay: &Replay{Scenario: sc, Options: opts}}, nil
 	}
 }

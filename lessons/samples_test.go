@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
 )
 
 var update = flag.Bool("update", false, "record what the samples print")
@@ -27,7 +27,7 @@ func missing(t *testing.T, why string) {
 // emptyRedis returns the URL of a new sandbox.
 func emptyRedis(t *testing.T) string {
 	t.Helper()
-	sandbox, err := sim.Open(t.Context(), nil, nil)
+	sandbox, err := live.Open(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +36,7 @@ func emptyRedis(t *testing.T) string {
 		t.Fatal(err)
 	}
 	done := make(chan error)
-	go func() { done <- sim.ServeRESP(t.Context(), l, func(string) *sim.Sandbox { return sandbox }) }()
+	go func() { done <- live.ServeRESP(t.Context(), l, func(string) *live.Playground { return sandbox }) }()
 	t.Cleanup(func() {
 		if err := <-done; err != nil {
 			t.Error(err)

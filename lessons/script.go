@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -94,8 +95,8 @@ func (s *script) lastCommand() int {
 // performance is what came of a script.
 type performance struct {
 	*script
-	events   [][]sim.Event // of each cue
-	failures []sim.Failure // whose Line is that of the lesson
+	events   [][]stage.Event // of each cue
+	failures []sim.Failure   // whose Line is that of the lesson
 }
 
 // header is the lines of a generated scenario before its first step.
@@ -117,9 +118,9 @@ func (s *script) play(ctx context.Context, backend *sim.Backend) (*performance, 
 		return s.cues[min(max(generated-strings.Count(header, "\n")-1, 0), len(s.cues)-1)].line
 	}
 	sc, err := sim.Parse("commands", text)
-	var result sim.Result
+	var result stage.Result
 	if err == nil {
-		result, err = sim.Play(ctx, sc, backend)
+		result, err = stage.Play(ctx, sc, backend)
 	}
 	if err != nil {
 		if mistake, ok := errors.AsType[*yamlfile.Error](err); ok && mistake.Pos.Line > 0 {
@@ -154,7 +155,7 @@ func (s *script) mustPlay() *performance {
 }
 
 // reply returns what the command of cue i got, at once or later, or nil.
-func (p *performance) reply(i int) (reply *sim.Reply) {
+func (p *performance) reply(i int) (reply *stage.Reply) {
 	sender := cmp.Or(p.cues[i].step["as"], you)
 	for at, events := range p.events[i:] {
 		for _, e := range events {
@@ -174,7 +175,7 @@ const maxReplayed = 400
 
 // replay returns the script as actions on an empty Redis, or nil if it is too long.
 func (s *script) replay() *Replay {
-	var actions []sim.Action
+	var actions []stage.Action
 	for _, c := range s.cues {
 		times, _ := strconv.Atoi(c.step["times"]) // 0 if there is none
 		for n := 1; n <= max(times, 1) && c.step != nil; n++ {
@@ -184,10 +185,10 @@ func (s *script) replay() *Replay {
 			if times > 0 {
 				step["do"] = strings.ReplaceAll(step["do"], "{n}", strconv.Itoa(n))
 			}
-			if actions = append(actions, sim.Action{At: math.MaxInt32, Step: step}); len(actions) > maxReplayed {
+			if actions = append(actions, stage.Action{At: math.MaxInt32, Step: step}); len(actions) > maxReplayed {
 				return nil
 			}
 		}
 	}
-	return &Replay{Options: sim.Options{Actions: actions}, Frame: math.MaxInt32}
+	return &Replay{Options: stage.Options{Actions: actions}, Frame: math.MaxInt32}
 }

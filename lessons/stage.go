@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -18,8 +19,8 @@ import (
 const maxFrames = 100_000
 
 // playTo returns the frame that completes the step with an id, or with "" the last.
-func playTo(ctx context.Context, sc *sim.Scenario, opts sim.Options, id string) (f sim.Frame, err error) {
-	run, err := sim.Start(ctx, sc, opts)
+func playTo(ctx context.Context, sc *sim.Scenario, opts stage.Options, id string) (f stage.Frame, err error) {
+	run, err := stage.Start(ctx, sc, opts)
 	if err != nil {
 		return f, err
 	}
@@ -53,17 +54,17 @@ func (r *reader) onStage(v *yamlfile.Node, e *Exercise) grader {
 		id.Fail("%s has no exercises", sc.Name)
 	}
 	own := &sc.Exercises[slices.Index(ids, id.OneOfAnyCase(ids...))]
-	if own.Solution == nil || own.Wrong == nil {
+	e.Solution.Actions, e.Wrong.Actions = stage.Answers(sc, own.ID)
+	if e.Solution.Actions == nil || e.Wrong.Actions == nil {
 		id.Fail("in %s, give the exercise %s a `solution` and a `wrong` that take at least one step", sc.Name, own.ID)
 	}
 	e.Form.Scenario, e.Form.OnStage = sc, own
 	e.Title, e.Task = cmp.Or(e.Title, own.Title), cmp.Or(e.Task, own.Task)
-	e.Solution.Actions, e.Wrong.Actions = own.Solution, own.Wrong
 	if e.Hints == nil {
 		e.Hints = own.Hints
 	}
 	return func(ctx context.Context, backend *sim.Backend, answer Answer) (Verdict, error) {
-		opts := sim.Options{Backend: backend, Exercise: own.ID, Actions: answer.Actions}
+		opts := stage.Options{Backend: backend, Exercise: own.ID, Actions: answer.Actions}
 		f, err := playTo(ctx, sc, opts, "")
 		verdict := Verdict{Replay: &Replay{Scenario: sc, Options: opts, Frame: math.MaxInt32}}
 		for _, c := range f.Goal {
@@ -92,7 +93,7 @@ func (r *reader) predictFate(v *yamlfile.Node, e *Exercise) grader {
 				return Verdict{}, errors.New("the answer here is a number of messages, such as 3")
 			}
 		}
-		f, err := playTo(ctx, sc, sim.Options{Backend: backend}, at)
+		f, err := playTo(ctx, sc, stage.Options{Backend: backend}, at)
 		var names []string
 		for _, job := range f.Jobs {
 			for _, m := range job.Messages {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // you is the sender of a command that names none.
@@ -24,15 +25,15 @@ type Transcript struct {
 type Line struct {
 	Sender  string
 	Command string
-	Times   int        // 0 if it is sent once
-	Reply   *sim.Reply // nil if none came, or it is kept back
+	Times   int          // 0 if it is sent once
+	Reply   *stage.Reply // nil if none came, or it is kept back
 	Remark  string
 }
 
 // Replay is a moment of a run, for the stage to show.
 type Replay struct {
 	Scenario *sim.Scenario // nil for an empty Redis
-	Options  sim.Options
+	Options  stage.Options
 	Frame    int // past the last, it means the last
 }
 

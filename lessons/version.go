@@ -26,9 +26,9 @@ func (r *reader) version(e *Exercise, block []string) Version {
 	switch sc := e.Form.Scenario; {
 	case sc == nil:
 	case slices.Contains(scenarios.All(), sc), slices.Contains(scenarios.Tasks(), sc):
-		builtIn = append(slices.Clip(builtIn), sc.Digest())
+		builtIn = append(slices.Clip(builtIn), sc.Digest)
 	default:
-		own = append(slices.Clip(own), sc.Digest())
+		own = append(slices.Clip(own), sc.Digest)
 	}
 	return Version{Own: digest(own), BuiltIn: digest(builtIn)}
 }

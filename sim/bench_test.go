@@ -7,6 +7,7 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // The baseline of both is the wall clock: what the same runs would take in real time.
@@ -18,7 +19,7 @@ func BenchmarkTenVirtualMinutes(b *testing.B) {
 	fix := text[strings.Index(text, "  - reset:"):strings.Index(text, "exercises:")]
 	sc := parse(b, head+"steps:\n"+fix+"  - wait: 536s\n")
 	for b.Loop() {
-		result, err := sim.Play(b.Context(), sc, nil)
+		result, err := stage.Play(b.Context(), sc, nil)
 		if err != nil || result.Failures != nil || result.Trace[len(result.Trace)-1].Millis != 600_000 {
 			b.Fatalf("failures %v, error %v, last event %+v", result.Failures, err, result.Trace[len(result.Trace)-1])
 		}
@@ -31,7 +32,7 @@ func BenchmarkCheckTheFive(b *testing.B) {
 	var virtual time.Duration
 	for _, sc := range scenarios.All()[:5] {
 		texts = append(texts, source(b, sc.Name))
-		result, err := sim.Play(b.Context(), sc, nil)
+		result, err := stage.Play(b.Context(), sc, nil)
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -15,7 +15,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/sim/internal/redistest"
+	"github.com/acklab/acklab/sim/internal/redis/redistest"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // The fix of killed-worker, with every time a twentieth as long.
@@ -35,7 +36,7 @@ func source(t testing.TB, name string) string {
 	return string(data)
 }
 
-func allFrames(t *testing.T, sc *sim.Scenario, opts sim.Options) (frames []sim.Frame) {
+func allFrames(t *testing.T, sc *sim.Scenario, opts stage.Options) (frames []stage.Frame) {
 	t.Helper()
 	run := start(t, sc, opts)
 	for more := true; more; more, _ = run.Next() { // Frame has the error
@@ -61,7 +62,7 @@ func (c *pendingLists) add(rows []string) {
 
 func TestTheVirtualClockIsHonest(t *testing.T) {
 	var virtual pendingLists
-	for _, f := range allFrames(t, shortKilledWorker(t), sim.Options{}) {
+	for _, f := range allFrames(t, shortKilledWorker(t), stage.Options{}) {
 		if f.Part == "" || f.Board.Streams == nil {
 			continue
 		}
@@ -151,13 +152,13 @@ func TestAPauseLongerThanTheIdleLimitChangesNothing(t *testing.T) {
 	redistest.Each(t, func(t *testing.T, server redistest.Server) {
 		t.Parallel()
 		backend := dial(t, server.URL)
-		run, err := sim.Start(t.Context(), sc, sim.Options{Backend: backend})
+		run, err := stage.Start(t.Context(), sc, stage.Options{Backend: backend})
 		if err != nil {
 			t.Fatal(err)
 		}
 		defer run.Close()
 		paused := false
-		for _, want := range allFrames(t, sc, sim.Options{Backend: backend}) {
+		for _, want := range allFrames(t, sc, stage.Options{Backend: backend}) {
 			if got, err := run.Frame(); err != nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("error %v\nwant %+v\ngot  %+v", err, want, got)
 			}

@@ -1,9 +1,13 @@
-// Package sim runs acklab scenarios on embedded or real Redis, under a virtual
-// clock. A run is a function of a scenario and a list of actions: the same two
-// give the same trace and the same frames every time.
+// Package sim runs acklab's scenarios and judges workers, on embedded or real Redis, under a
+// virtual clock. A run is a function of a scenario and its actions, so it is the same every time.
 //
-// [Parse] reads a scenario. [Play] runs its script and returns the trace, and
-// [Check] also proves its exercises. [Start] gives a [Run] to step through
-// frame by frame and to act on. [Open] gives a [Sandbox], whose clock runs by
-// itself and which real clients can join.
+// [Load] or [Parse] reads a scenario, and then:
+//
+//   - [Check] plays its script, and returns the expectations that do not hold.
+//   - [Explore] crashes its workers at every point where that could matter.
+//   - [Grade] does the same to a real program, in any language. Package gradetest does that from a Go test.
+//
+// Each uses embedded Redis, unless it is given a [Backend] from [Dial].
+//
+// A program that runs code which it does not trust must call [Main] first.
 package sim

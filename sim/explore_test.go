@@ -9,7 +9,8 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/sim/internal/trial"
+	"github.com/acklab/acklab/sim/internal/engine/trial"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 func task(t testing.TB, name string) *sim.Scenario {
@@ -82,9 +83,9 @@ func TestAReplayEndsAsItsTrialDid(t *testing.T) {
 	for _, workers := range []sim.Workers{ackFirst(t), {Program: "starter"}} {
 		report := explore(t, task(t, "orders"), sim.ExploreOptions{Workers: workers, Budget: 16})
 		for _, trial := range report.Trials {
-			sc, opts := report.Replay(trial)
-			last := until(t, start(t, sc, opts), func(f sim.Frame) bool { return f.Ended })
-			has := slices.ContainsFunc(last.Jobs[0].Messages, func(m sim.Message) bool { return m.Fate == trial.Fate && (trial.Passed || m.Name == trial.Message) })
+			sc, opts := stage.ReplayOf(report, trial)
+			last := until(t, start(t, sc, opts), func(f stage.Frame) bool { return f.Ended })
+			has := slices.ContainsFunc(last.Jobs[0].Messages, func(m stage.Message) bool { return m.Fate == trial.Fate && (trial.Passed || m.Name == trial.Message) })
 			if !has || strings.HasPrefix(last.Caption, "**Passed") != trial.Passed {
 				t.Errorf("%+v\nends with %q and %+v", trial, last.Caption, last.Jobs)
 			}
@@ -196,7 +197,7 @@ func TestAnEditedProgramIsStoppedWithAMessage(t *testing.T) {
 			t.Errorf("%.40q: want %q at line %d, got %v", c.source, c.want, c.line, err)
 		}
 	}
-	if _, err := sim.Start(t.Context(), sc, sim.Options{Workers: sim.Workers{Program: "reference", Source: "s = 'x'\nwhile True:\n    s += s"}}); err == nil || !strings.Contains(err.Error(), "MiB of memory") {
+	if _, err := stage.Start(t.Context(), sc, stage.Options{Workers: sim.Workers{Program: "reference", Source: "s = 'x'\nwhile True:\n    s += s"}}); err == nil || !strings.Contains(err.Error(), "MiB of memory") {
 		t.Errorf("on the stage: got %v", err)
 	}
 }
@@ -204,14 +205,14 @@ func TestAnEditedProgramIsStoppedWithAMessage(t *testing.T) {
 func TestAnEditedProgramPlaysAsItWouldFromAFile(t *testing.T) {
 	sc := builtIn(t, "poison-message")
 	p := sc.Programs[0]
-	plain, taped := start(t, sc, sim.Options{}), start(t, sc, sim.Options{Workers: sim.Workers{Program: p.Name, Source: p.Source + "# edited\n"}})
-	for _, run := range []*sim.Run{plain, taped} {
-		until(t, run, func(f sim.Frame) bool { return f.Narration == "worker reads order-3" })
+	plain, taped := start(t, sc, stage.Options{}), start(t, sc, stage.Options{Workers: sim.Workers{Program: p.Name, Source: p.Source + "# edited\n"}})
+	for _, run := range []*stage.Run{plain, taped} {
+		until(t, run, func(f stage.Frame) bool { return f.Narration == "worker reads order-3" })
 		act(t, run, step{"do": "XADD orders * other field"})
-		until(t, run, func(f sim.Frame) bool { return f.Actors[0].State == "crashed" })
+		until(t, run, func(f stage.Frame) bool { return f.Actors[0].State == "crashed" })
 		act(t, run, step{"start": "worker"})
 		act(t, run, step{"wait": "30s"})
-		until(t, run, func(f sim.Frame) bool { return !f.Acting })
+		until(t, run, func(f stage.Frame) bool { return !f.Acting })
 	}
 	want, got := frame(t, plain), frame(t, taped)
 	if !reflect.DeepEqual(got.Log, want.Log) || !reflect.DeepEqual(got.Board, want.Board) || !strings.HasSuffix(got.Actors[0].Source, "# edited") {

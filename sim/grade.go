@@ -8,8 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/acklab/acklab/sim/internal/grader"
-	"github.com/acklab/acklab/sim/internal/trial"
+	"github.com/acklab/acklab/sim/internal/engine/grader"
+	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/internal/engine/trial"
 )
 
 const (
@@ -57,7 +58,7 @@ func Grade(ctx context.Context, sc *Scenario, opts GradeOptions) (*Report, error
 		return nil, errors.New("there is no command to grade")
 	case opts.Patience < 0 || opts.Parallel < 0 || opts.Budget < 0:
 		return nil, errors.New("neither the patience nor a number of runs can be negative")
-	case trial.HostedJob(sc.spec) == nil:
+	case trial.HostedJob(sc.Spec) == nil:
 		return nil, fmt.Errorf("%s is not a task: it needs an actor with a `job`, whose place the program takes", sc.Name)
 	}
 	sc, err := sc.renamed(opts)
@@ -71,16 +72,16 @@ func Grade(ctx context.Context, sc *Scenario, opts GradeOptions) (*Report, error
 	defer processes.Close()
 	g := &grading{
 		sc: sc, opts: opts, processes: processes, places: make(chan struct{}, cmp.Or(opts.Parallel, defaultParallel)),
-		replays: map[string]*replay{}, doubts: map[string]*doubt{},
+		replays: map[string]*play.Replay{}, doubts: map[Fate]*doubt{},
 	}
 	// A run that waits for another's confirmation gives up its place, so places is the only limit.
 	budget := cmp.Or(opts.Budget, gradeBudget)
-	search := trial.Search{Run: g.run, Budget: budget, Parallel: budget, Progress: opts.Progress}
-	report, err := searchReport(ctx, &search, sc, Workers{SameName: opts.SameName}, opts.Only)
+	found, err := play.Search{Budget: budget, Only: opts.Only, Progress: opts.Progress}.Run(ctx, budget, g.run)
 	if err != nil {
 		return nil, err
 	}
-	report.graded = g.replays
+	report := newReport(sc, Workers{SameName: opts.SameName}, found)
+	report.Replays = g.replays
 	return report, nil
 }
 
@@ -92,8 +93,8 @@ type grading struct {
 	places    chan struct{} // one for each run under way
 
 	mu      sync.Mutex
-	replays map[string]*replay
-	doubts  map[string]*doubt // by fate
+	replays map[string]*play.Replay
+	doubts  map[Fate]*doubt // by fate
 }
 
 // doubt is locked while a failure with its fate is being confirmed.
@@ -137,23 +138,13 @@ func (g *grading) attempt(ctx context.Context, plan trial.Plan, idleLimit int64,
 	case <-ctx.Done():
 		return trial.Outcome{}, ctx.Err()
 	}
-	r, err := newRun(ctx, g.sc, Options{Backend: g.opts.Backend, Workers: Workers{SameName: g.opts.SameName}})
+	config := play.Config{Backend: g.opts.Backend.Engine(), Workers: play.Workers{SameName: g.opts.SameName}}
+	replay, err := play.Host(ctx, g.sc.Spec, config, g.processes, play.HostedRun{Plan: plan, IdleLimit: idleLimit, Careful: careful})
 	if err != nil {
 		return trial.Outcome{}, err
 	}
-	r.trace.off = true
-	r.setUp()
-	r.trial = r.hostedTrial(plan, idleLimit)
-	run := g.processes.NewRun(r.sc, r.world, r.trial, plan, careful)
-	r.listener = run.Event
-	outcome, tape, err := run.Play(ctx)
-
 	g.mu.Lock()
-	g.replays[plan.String()] = &replay{idleLimit, outcome, tape}
-	g.mu.Unlock()
-	return outcome, cmp.Or(err, r.finish())
-}
-
-func (r *Run) hostedTrial(plan trial.Plan, idleLimit int64) *trial.Trial {
-	return trial.New(r.sc, plan, trial.Settings{IdleLimit: idleLimit, SameName: r.opts.Workers.SameName, Hosted: true})
+	defer g.mu.Unlock()
+	g.replays[plan.String()] = replay
+	return replay.Outcome, nil
 }

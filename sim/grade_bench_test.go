@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // referenceIdleLimit is that of docs/examples/go.
@@ -49,7 +50,7 @@ func BenchmarkGrade(b *testing.B) {
 // idleWaits returns the length of each run on its own clock, rounded down to whole idle limits.
 func idleWaits(b *testing.B, report *sim.Report) (waits []time.Duration) {
 	for _, trial := range report.Trials {
-		sc, opts := report.Replay(trial)
+		sc, opts := stage.ReplayOf(report, trial)
 		waits = append(waits, until(b, start(b, sc, opts), toTheEnd).Clock.Truncate(referenceIdleLimit))
 	}
 	return waits

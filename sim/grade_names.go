@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/acklab/acklab/sim/internal/program"
-	"github.com/acklab/acklab/sim/internal/scenario"
-	"github.com/acklab/acklab/sim/internal/trial"
+	"github.com/acklab/acklab/sim/internal/engine/program"
+	"github.com/acklab/acklab/sim/internal/engine/scenario"
+	"github.com/acklab/acklab/sim/internal/engine/trial"
 )
 
 // renamed returns a task with the names that opts give, wherever it had its
@@ -20,11 +20,11 @@ func (s *Scenario) renamed(opts GradeOptions) (*Scenario, error) {
 		return s, nil
 	}
 	// Other runs may share s, so a new one is changed.
-	task, err := Parse(s.file, s.data)
+	task, err := Parse(s.Spec.File, s.Spec.Data)
 	if err != nil {
 		return nil, err
 	}
-	spec := task.spec
+	spec := task.Spec
 	job := trial.HostedJob(spec)
 	if len(job.Queues) != 1 && opts.Stream != "" {
 		return nil, fmt.Errorf("the job %s of %s has %d queues, so --stream cannot tell which to rename", job.Name, s.Name, len(job.Queues))

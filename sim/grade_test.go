@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/sim/internal/redistest"
+	"github.com/acklab/acklab/sim/internal/redis/redistest"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 const (
@@ -63,16 +64,16 @@ steps:
 	return sc
 }
 
-// replayed plays a trial's replay, and returns its last frame and the text of its beats.
-func replayed(t *testing.T, report *sim.Report, trial sim.Trial) (sim.Frame, []string) {
+// replayed plays a trial's replay, and returns its last frame and the text of its outline.
+func replayed(t *testing.T, report *sim.Report, trial sim.Trial) (stage.Frame, []string) {
 	t.Helper()
-	sc, opts := report.Replay(trial)
-	beats, err := sim.Outline(t.Context(), sc, opts)
+	sc, opts := stage.ReplayOf(report, trial)
+	outline, err := stage.Outline(t.Context(), sc, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
 	var texts []string
-	for _, b := range beats {
+	for _, b := range outline {
 		texts = append(texts, b.Text)
 	}
 	return until(t, start(t, sc, opts), toTheEnd), texts
@@ -111,10 +112,10 @@ func TestGradeAccusesNoCorrectWorker(t *testing.T) {
 	t.Parallel()
 	plain, poison := oneOrder(t, ""), oneOrder(t, "fails: [order-1]")
 	for _, c := range []struct {
-		traits string
-		task   *sim.Scenario
-		opts   sim.GradeOptions
-		beat   string
+		traits  string
+		task    *sim.Scenario
+		opts    sim.GradeOptions
+		summary string
 	}{
 		{"ticker", plain, sim.GradeOptions{Only: killedAtWork}, "worker-2 claims order-1"},
 		{"ticker", plain, sim.GradeOptions{Only: stalledAtWork}, "worker-2 claims order-1"},
@@ -135,8 +136,8 @@ func TestGradeAccusesNoCorrectWorker(t *testing.T) {
 			if !report.Passed {
 				t.Fatalf("it is accused: %+v", report.Failures)
 			}
-			if _, beats := replayed(t, report, report.Trials[0]); !strings.Contains(strings.Join(beats, "\n"), c.beat) {
-				t.Errorf("the replay has no %q: %q", c.beat, slices.Compact(beats))
+			if _, outline := replayed(t, report, report.Trials[0]); !strings.Contains(strings.Join(outline, "\n"), c.summary) {
+				t.Errorf("the replay has no %q: %q", c.summary, slices.Compact(outline))
 			}
 		})
 	}
@@ -168,17 +169,17 @@ func TestGradeCatchesABugAndReplaysIt(t *testing.T) {
 			if report.Passed || trial.Fate != c.fate || !strings.Contains(trial.Story, c.story) || !strings.HasPrefix(trial.Output, "worker-1 | starting") {
 				t.Fatalf("want %s, with %q and the output; got %+v", c.fate, c.story, trial)
 			}
-			last, beats := replayed(t, report, trial)
+			last, outline := replayed(t, report, trial)
 			if last.Clock > 3*time.Minute && c.traits == "claims-when-quiet" {
 				t.Errorf("the replay shows %s of traffic", last.Clock)
 			}
 			if !strings.Contains(last.Caption, "Failed ("+string(c.fate)+")") {
-				t.Errorf("the replay ends with %q, after %q", last.Caption, beats)
+				t.Errorf("the replay ends with %q, after %q", last.Caption, outline)
 			}
-			sc, opts := report.Replay(trial)
-			if outline, _ := sim.Outline(t.Context(), sc, opts); c.run != "none" &&
-				!slices.ContainsFunc(outline, func(b sim.Beat) bool { return b.Fate == c.fate }) {
-				t.Errorf("no message of the replay is %s: %q", c.fate, beats)
+			sc, opts := stage.ReplayOf(report, trial)
+			if outline, _ := stage.Outline(t.Context(), sc, opts); c.run != "none" &&
+				!slices.ContainsFunc(outline, func(b stage.FrameSummary) bool { return b.Fate == c.fate }) {
+				t.Errorf("no message of the replay is %s: %v", c.fate, outline)
 			}
 		})
 	}
@@ -219,8 +220,8 @@ func TestGradeTakesAWorkersOwnNames(t *testing.T) {
 	names := sim.GradeOptions{Stream: "bills", Group: "billing", Field: "bill", DLQ: "bills:dead", Only: killedAtWork}
 	for _, sc := range []*sim.Scenario{oneOrder(t, "group: workers"), gradedTask(t, "poison"), gradedTask(t, "busy")} {
 		report := grade(t, sc, worker("renamed", names))
-		_, beats := replayed(t, report, report.Trials[0])
-		if story := strings.Join(beats, "\n"); !report.Passed || strings.Contains(story, "to orders") || !strings.Contains(story, "worker-2 claims order-1") {
+		_, outline := replayed(t, report, report.Trials[0])
+		if story := strings.Join(outline, "\n"); !report.Passed || strings.Contains(story, "to orders") || !strings.Contains(story, "worker-2 claims order-1") {
 			t.Errorf("%s: got %+v after\n%s", sc.Name, report.Failures, story)
 		}
 	}

@@ -9,15 +9,19 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/acklab/acklab/sim"
 )
 
 // traitsVariable makes this test binary a worker. With no traits it is a correct one.
 const traitsVariable = "ACKLAB_TEST_WORKER"
 
-func init() {
+func TestMain(m *testing.M) {
+	sim.Main()
 	if traits, ok := os.LookupEnv(traitsVariable); ok {
 		log.SetFlags(0)
 		w := &testWorker{traits: strings.Fields(traits), name: os.Getenv("CONSUMER"), idleLimit: time.Minute}
@@ -28,6 +32,7 @@ func init() {
 		w.run()
 		os.Exit(0)
 	}
+	os.Exit(m.Run())
 }
 
 type testWorker struct {

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 const historyScenario = `
@@ -29,13 +31,13 @@ steps:
 `
 
 // lastHistory plays some steps after those of historyScenario.
-func lastHistory(t *testing.T, opts sim.Options, steps ...string) (sim.History, sim.Frame) {
+func lastHistory(t *testing.T, opts stage.Options, steps ...string) (stage.History, stage.Frame) {
 	t.Helper()
 	sc, err := sim.Parse("history.yaml", []byte(historyScenario+"  - "+strings.Join(steps, "\n  - ")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := sim.Start(t.Context(), sc, opts)
+	run, err := stage.Start(t.Context(), sc, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +54,7 @@ func lastHistory(t *testing.T, opts sim.Options, steps ...string) (sim.History, 
 }
 
 // changes lists the values of each series, without repeats.
-func changes(h sim.History) string {
+func changes(h stage.History) string {
 	var all []string
 	for _, s := range h.Series {
 		all = append(all, fmt.Sprint(s.Measure, " ", s.Key, slices.Compact(slices.Clone(s.Values))))
@@ -66,9 +68,9 @@ func TestAHistoryFoldsIdlePollsAndReadsRedisBack(t *testing.T) {
 		"{drop: w, what: reply}", "{as: shop, do: XADD orders * order o3}", "wait: 1s",
 		"{as: shop, do: XADD dead * order o3}", "{as: w, work: o1}",
 	}
-	history, frame := lastHistory(t, sim.Options{History: true}, steps...)
+	history, frame := lastHistory(t, stage.Options{History: true}, steps...)
 	var got []string
-	for _, p := range history.Passages {
+	for _, p := range history.Spans {
 		command, _, _ := strings.Cut(p.Command, " ")
 		got = append(got, strings.Join(strings.Fields(fmt.Sprintln(p.Millis/1000, p.Kind, command, p.Count, p.Messages, p.Lasts, p.Again, p.States["w"])), " "))
 	}
@@ -95,14 +97,14 @@ func TestAHistoryFoldsIdlePollsAndReadsRedisBack(t *testing.T) {
 		"61 work 0 [o1] 0s true crashed",
 	}
 	if !slices.Equal(got, want) {
-		t.Errorf("the passages are\n%s", strings.Join(got, "\n"))
+		t.Errorf("the spans are\n%s", strings.Join(got, "\n"))
 	}
 	if got, want := changes(history), "length orders[0 1 2 3], lag orders[-1 0 1 2 0], pending orders[-1 0 2 1 0 1 0], dlq dead[0 1]"; sortedParts(got) != sortedParts(want) {
 		t.Errorf("want %s\ngot  %s", want, got)
 	}
 
-	none, same := lastHistory(t, sim.Options{}, steps...)
-	if !reflect.DeepEqual(none, sim.History{}) || !reflect.DeepEqual(frame, same) {
+	none, same := lastHistory(t, stage.Options{}, steps...)
+	if !reflect.DeepEqual(none, stage.History{}) || !reflect.DeepEqual(frame, same) {
 		t.Errorf("without the option, the history is %v and the last frame\n%v\nin place of\n%v", none, same, frame)
 	}
 }
@@ -113,23 +115,23 @@ func sortedParts(list string) string {
 
 func TestAHistoryIsBoundedAndEndsWithItsPart(t *testing.T) {
 	steps := []string{`{as: shop, do: "XADD orders * order o{n}", times: 900}`, "start: w", "wait: 1000s"}
-	history, _ := lastHistory(t, sim.Options{History: true}, steps...)
-	if len(history.Passages) > 120 || history.Earlier < 2000 || len(history.Times) > 300 || len(history.Times) < 100 || !slices.IsSorted(history.Times) {
-		t.Errorf("it has %d passages after %d, and readings at %v", len(history.Passages), history.Earlier, history.Times)
+	history, _ := lastHistory(t, stage.Options{History: true}, steps...)
+	if len(history.Spans) > 120 || history.Earlier < 2000 || len(history.Times) > 300 || len(history.Times) < 100 || !slices.IsSorted(history.Times) {
+		t.Errorf("it has %d spans after %d, and readings at %v", len(history.Spans), history.Earlier, history.Times)
 	}
 	for _, s := range history.Series {
 		if last := s.Values[len(history.Times)-1]; last != map[string]int{"length": 900}[s.Measure] {
 			t.Errorf("%s ends at %d", s.Measure, last)
 		}
 	}
-	history, _ = lastHistory(t, sim.Options{History: true}, "start: w", "reset: Again", "do: RPUSH orders a b")
-	if len(history.Passages) != 1 || sortedParts(changes(history)) != "dlq dead[0], length orders[0 2]" {
-		t.Errorf("after a reset it has %d passages, and %s", len(history.Passages), changes(history))
+	history, _ = lastHistory(t, stage.Options{History: true}, "start: w", "reset: Again", "do: RPUSH orders a b")
+	if len(history.Spans) != 1 || sortedParts(changes(history)) != "dlq dead[0], length orders[0 2]" {
+		t.Errorf("after a reset it has %d spans, and %s", len(history.Spans), changes(history))
 	}
 }
 
 func TestALiveSandboxHasAHistoryThatNobodyWatched(t *testing.T) {
-	sandbox, err := sim.Open(t.Context(), nil, nil)
+	sandbox, err := live.Open(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -140,7 +142,7 @@ func TestALiveSandboxHasAHistoryThatNobodyWatched(t *testing.T) {
 		}
 	}
 	history, err := sandbox.History()
-	if err != nil || len(history.Passages) != 3 || history.Times[len(history.Times)-1] < 20*time.Second || changes(history) != "length q[0 1 2 1]" {
-		t.Errorf("it has %d passages, and %s at %v (%v)", len(history.Passages), changes(history), history.Times, err)
+	if err != nil || len(history.Spans) != 3 || history.Times[len(history.Times)-1] < 20*time.Second || changes(history) != "length q[0 1 2 1]" {
+		t.Errorf("it has %d spans, and %s at %v (%v)", len(history.Spans), changes(history), history.Times, err)
 	}
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 const mebibyte = 1 << 20
@@ -25,7 +28,7 @@ func large(n, size int) string { return fmt.Sprint(n, strings.Repeat("x", size))
 
 func TestATrimmedQueueIsRefusedOnceItsMessagesFillTheLedger(t *testing.T) {
 	s := openSandbox(t, builtIn(t, "killed-worker"), nil)
-	c := port(t, map[string]*sim.Sandbox{"p": s})("p")
+	c := port(t, map[string]*live.Playground{"p": s})("p")
 	add := func(key string, n int) error {
 		return c.XAdd(t.Context(), &redis.XAddArgs{Stream: key, MaxLen: 2, Values: []string{"order", large(n, mebibyte-10)}}).Err()
 	}
@@ -78,9 +81,9 @@ func TestTheBudgetCountsAllThatASandboxKeeps(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			ctx, budget := t.Context(), sim.NewBudget(1<<30)
-			s := openFor(sim.WithVisitor(ctx, "greedy", budget), t, builtIn(t, "killed-worker"))
-			c := port(t, map[string]*sim.Sandbox{"p": s})("p")
+			ctx, budget := t.Context(), share.NewBudget(1<<30)
+			s := openFor(share.With(ctx, "greedy", budget), t, builtIn(t, "killed-worker"))
+			c := port(t, map[string]*live.Playground{"p": s})("p")
 			before := liveHeap()
 			for n := range workload.rounds {
 				for _, command := range workload.commands(n) {
@@ -99,7 +102,7 @@ func TestTheBudgetCountsAllThatASandboxKeeps(t *testing.T) {
 }
 
 // fill writes to a sandbox until it is refused, and returns how many keys it took.
-func fill(t *testing.T, s *sim.Sandbox) (keys int) {
+func fill(t *testing.T, s *live.Playground) (keys int) {
 	t.Helper()
 	for ; keys < 1000; keys++ {
 		if reply := typed(t, s, fmt.Sprintf("SETRANGE key-%d 100000 x", keys)); strings.Contains(reply, "share of the server's memory") {
@@ -112,8 +115,8 @@ func fill(t *testing.T, s *sim.Sandbox) (keys int) {
 
 func TestAGreedyVisitorIsRefusedAndThenMakesRoom(t *testing.T) {
 	const limit = 16 * mebibyte
-	budget := sim.NewBudget(limit)
-	greedyCtx := sim.WithVisitor(t.Context(), "greedy", budget)
+	budget := share.NewBudget(limit)
+	greedyCtx := share.With(t.Context(), "greedy", budget)
 	greedy := openFor(greedyCtx, t, nil)
 	keys := fill(t, greedy)
 	if used := budget.Used(); used > limit/4*3+mebibyte/4 || used < limit/2 {
@@ -136,9 +139,9 @@ func TestAGreedyVisitorIsRefusedAndThenMakesRoom(t *testing.T) {
 
 	// Between them, two others take what is left and then the greedy one's share.
 	evicted := greedy.Changed()
-	var others []*sim.Sandbox
+	var others []*live.Playground
 	for _, name := range []string{"ann", "bob"} {
-		s := openFor(sim.WithVisitor(t.Context(), name, budget), t, nil)
+		s := openFor(share.With(t.Context(), name, budget), t, nil)
 		if got := typed(t, s, "SETRANGE k 1000000 x"); got != "(integer) 1000001" {
 			t.Errorf("%s got %s", name, got)
 		}
@@ -160,17 +163,17 @@ func TestAGreedyVisitorIsRefusedAndThenMakesRoom(t *testing.T) {
 }
 
 func TestARunThatFindsNoMemoryFailsAndNeverChanges(t *testing.T) {
-	budget, sc := sim.NewBudget(16*mebibyte), builtIn(t, "killed-worker")
+	budget, sc := share.NewBudget(16*mebibyte), builtIn(t, "killed-worker")
 	for name, commands := range map[string][]string{
 		"data":           {"SETRANGE k 10000000 x"},
 		"a repeated key": {"SETRANGE k 1000000 x", "MGET" + strings.Repeat(" k", 100)},
 		"a transaction":  {"SETRANGE k 1000000 x", "MULTI", "GET k", "GET k", "GET k", "GET k", "GET k", "GET k", "GET k", "EXEC"},
 	} {
-		var opts sim.Options
+		var opts stage.Options
 		for _, command := range commands {
-			opts.Actions = append(opts.Actions, sim.Action{At: 1 << 30, Step: step{"do": command}})
+			opts.Actions = append(opts.Actions, stage.Action{At: 1 << 30, Step: step{"do": command}})
 		}
-		if _, err := sim.Outline(sim.WithVisitor(t.Context(), "greedy", budget), sc, opts); !errors.Is(err, sim.ErrBusy) {
+		if _, err := stage.Outline(share.With(t.Context(), "greedy", budget), sc, opts); !errors.Is(err, sim.ErrBusy) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

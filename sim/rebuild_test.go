@@ -17,16 +17,19 @@ import (
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/jail"
-	"github.com/acklab/acklab/sim/internal/redistest"
-	"github.com/acklab/acklab/sim/internal/resp"
-	"github.com/acklab/acklab/sim/internal/script"
+	"github.com/acklab/acklab/sim/internal/redis/lua"
+	"github.com/acklab/acklab/sim/internal/redis/redistest"
+	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 const increment = `EVAL "return redis.call('INCR','n')" 0`
 
 // impatient returns the context of a visitor who gives up at once on a busy pool.
 func impatient(t *testing.T) context.Context {
-	return jail.WithPatience(sim.WithVisitor(t.Context(), t.Name(), nil), 0)
+	return jail.WithPatience(share.With(t.Context(), t.Name(), nil), 0)
 }
 
 // occupyLua keeps the Lua pool busy for ctx's visitor, until the result is called.
@@ -34,7 +37,7 @@ func occupyLua(ctx context.Context, t *testing.T) (free func()) {
 	running, done := make(chan struct{}), make(chan struct{})
 	var job sync.WaitGroup
 	job.Go(func() {
-		_, _ = script.Run(ctx, "return redis.call('PING')", nil, nil, func([]string) resp.Value {
+		_, _ = lua.Run(ctx, "return redis.call('PING')", nil, nil, func([]string) resp.Value {
 			close(running)
 			<-done
 			return resp.OK
@@ -49,9 +52,9 @@ func occupyLua(ctx context.Context, t *testing.T) (free func()) {
 	return free
 }
 
-func openFor(ctx context.Context, t *testing.T, sc *sim.Scenario) *sim.Sandbox {
+func openFor(ctx context.Context, t *testing.T, sc *sim.Scenario) *live.Playground {
 	t.Helper()
-	s, err := sim.Open(ctx, sc, nil)
+	s, err := live.Open(ctx, sc, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +63,7 @@ func openFor(ctx context.Context, t *testing.T, sc *sim.Scenario) *sim.Sandbox {
 }
 
 // typed sends a command from the console, and returns its reply.
-func typed(t *testing.T, s *sim.Sandbox, command string) string {
+func typed(t *testing.T, s *live.Playground, command string) string {
 	t.Helper()
 	act(t, s, step{"do": command})
 	log := frame(t, s).Log
@@ -109,7 +112,7 @@ func TestATransactionThatLostAScriptComesBackButCannotBeSaved(t *testing.T) {
 	if got := typed(t, s, "GET n"); got != `"1"` {
 		t.Errorf("n is %s", got)
 	}
-	if actions, err := s.Reproduce(); actions != nil || err == nil || !strings.Contains(err.Error(), "would not play the same way") {
+	if actions, err := s.Actions(); actions != nil || err == nil || !strings.Contains(err.Error(), "would not play the same way") {
 		t.Errorf("got %v, %v", actions, err)
 	}
 }
@@ -130,7 +133,7 @@ func TestAScriptStoppedByTheClockComesBackWhereItStopped(t *testing.T) {
 	if file, err := s.Save(t.Context()); err == nil || !strings.Contains(err.Error(), "stopped part way") {
 		t.Errorf("saved as %s, %v", file, err)
 	}
-	run := start(t, builtIn(t, "killed-worker"), sim.Options{})
+	run := start(t, builtIn(t, "killed-worker"), stage.Options{})
 	if err := run.Act(step{"do": endless}); err == nil || !strings.Contains(err.Error(), "after it had changed data") {
 		t.Errorf("a run, which has no journal, got %v", err)
 	}
@@ -146,7 +149,7 @@ steps:
 
 func TestABusyPoolEndsARunAndSparesASandboxForkedFromIt(t *testing.T) {
 	ctx, sc := impatient(t), parse(t, scripted)
-	s, err := sim.OpenAt(ctx, sc, sim.Options{}, 100)
+	s, err := live.OpenAt(ctx, sc, stage.Options{}, 100)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -156,9 +159,9 @@ func TestABusyPoolEndsARunAndSparesASandboxForkedFromIt(t *testing.T) {
 	if got := typed(t, s, "GET n"); got != `"2"` {
 		t.Errorf("n is %s", got)
 	}
-	_, outlined := sim.Outline(ctx, sc, sim.Options{})
+	_, outlined := stage.Outline(ctx, sc, stage.Options{})
 	failures, checked := sim.Check(ctx, sc, nil)
-	_, opened := sim.OpenAt(ctx, sc, sim.Options{}, 100)
+	_, opened := live.OpenAt(ctx, sc, stage.Options{}, 100)
 	for what, err := range map[string]error{"Outline": outlined, "Check": checked, "OpenAt": opened} {
 		if !errors.Is(err, sim.ErrBusy) {
 			t.Errorf("%s: got %v", what, err)
@@ -184,7 +187,7 @@ steps: [{do: RPUSH orders a}, {start: worker}, {wait: 2s}]`)
 		t.Errorf("Explore: got %v, %v", report, err)
 	}
 	edit := sim.Workers{Program: "worker", Source: sc.Programs[0].Source + "\n# mine"}
-	if _, err := sim.Outline(ctx, sc, sim.Options{Workers: edit}); !errors.Is(err, sim.ErrBusy) {
+	if _, err := stage.Outline(ctx, sc, stage.Options{Workers: edit}); !errors.Is(err, sim.ErrBusy) {
 		t.Errorf("the replay of an edit: got %v", err)
 	}
 }
@@ -250,7 +253,7 @@ func TestIdempotentEntriesKeepTheirIDsAndTheFirstReconnectWorksAfterARestart(t *
 	if err := s.Pause(true); err != nil {
 		t.Fatal(err)
 	}
-	connect := port(t, map[string]*sim.Sandbox{"p": s})
+	connect := port(t, map[string]*live.Playground{"p": s})
 	c := connect("p")
 	add := func(c *redis.Client, message string) string {
 		id, err := c.Do(ctx, "XADD", key, "IDMP", "shop", message, "*", "order", message).Text()

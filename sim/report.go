@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/acklab/acklab/sim/internal/trial"
+	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/internal/engine/trial"
 )
 
 // Report is the result of trying workers under faults.
@@ -20,14 +22,10 @@ type Report struct {
 	Trials []Trial `json:"-"`
 	Table  []Row   `json:"-"`
 
-	scenario *Scenario
-	workers  Workers
-	graded   map[string]*replay // by the name of the run
-}
-
-// Replay returns what [Start] and [Outline] need to show one of the report's trials.
-func (r *Report) Replay(t Trial) (*Scenario, Options) {
-	return r.scenario, Options{Trial: t.Run, Workers: r.workers, graded: r.graded[t.Run]}
+	Scenario *Scenario `json:"-"` // that was tried, with any names that GradeOptions gave it
+	Workers  Workers   `json:"-"`
+	// Replays is for acklab's own packages. It has what real processes did, by the name of the run.
+	Replays map[string]*play.Replay `json:"-"`
 }
 
 // storiesTold is the most failures that Told picks.
@@ -47,6 +45,19 @@ func (r *Report) Told() []Trial {
 	}
 	return told
 }
+
+// Fate is what has become of a message. It is a string.
+type Fate = fate.Fate
+
+// The fates. docs/scenarios.md defines them.
+const (
+	Waiting    = fate.Waiting
+	Stuck      = fate.Stuck
+	Done       = fate.Done
+	Duplicated = fate.Duplicated
+	Lost       = fate.Lost
+	Dead       = fate.Dead
+)
 
 // Trial is one run of a search.
 type Trial struct {
@@ -77,13 +88,14 @@ type Row struct {
 
 func newTrial(o trial.Outcome) Trial {
 	return Trial{
-		Run: o.Plan.String(), Passed: o.Passed, Fault: o.Fault, Fate: Fate(o.Fate), Message: o.Message,
+		Run: o.Plan.String(), Passed: o.Passed, Fault: o.Fault, Fate: o.Fate, Message: o.Message,
 		Story: o.Fault + ": " + o.Result, Advice: o.Advice, Output: o.Output,
 	}
 }
 
-func newReport(sc *Scenario, workers Workers, outcomes []trial.Outcome, possible int) *Report {
-	r := &Report{Runs: len(outcomes), Possible: possible, Failures: []Trial{}, scenario: sc, workers: workers}
+func newReport(sc *Scenario, workers Workers, found play.Findings) *Report {
+	outcomes := found.Outcomes
+	r := &Report{Runs: len(outcomes), Possible: found.Possible, Failures: []Trial{}, Scenario: sc, Workers: workers}
 	for _, o := range outcomes {
 		r.Trials = append(r.Trials, newTrial(o))
 	}
@@ -99,7 +111,7 @@ func newReport(sc *Scenario, workers Workers, outcomes []trial.Outcome, possible
 	r.Passed = len(r.Failures) == 0
 	for _, o := range outcomes {
 		if len(o.Plan.Faults) == 1 && o.Plan.Order == 0 && o.Fired {
-			r.enter(o, sc.source(o.Programs[0], workers))
+			r.enter(o, play.Workers(workers).SourceOf(sc.Spec, o.Programs[0]))
 		}
 	}
 	return r
@@ -123,7 +135,7 @@ func (r *Report) enter(o trial.Outcome, source string) {
 	if row.Cells == nil {
 		row.Cells = make([]Trial, len(trial.Kinds))
 	}
-	if cell := &row.Cells[slices.Index(trial.Kinds, fault.Kind)]; cell.Run == "" || o.Worse(string(cell.Fate)) {
+	if cell := &row.Cells[slices.Index(trial.Kinds, fault.Kind)]; cell.Run == "" || o.Worse(cell.Fate) {
 		*cell = newTrial(o)
 	}
 }

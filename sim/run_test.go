@@ -11,6 +11,7 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 type step = map[string]string
@@ -25,9 +26,9 @@ func builtIn(t testing.TB, name string) *sim.Scenario {
 	return nil
 }
 
-func start(t testing.TB, sc *sim.Scenario, opts sim.Options) *sim.Run {
+func start(t testing.TB, sc *sim.Scenario, opts stage.Options) *stage.Run {
 	t.Helper()
-	run, err := sim.Start(t.Context(), sc, opts)
+	run, err := stage.Start(t.Context(), sc, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +36,7 @@ func start(t testing.TB, sc *sim.Scenario, opts sim.Options) *sim.Run {
 	return run
 }
 
-func frame(t testing.TB, run interface{ Frame() (sim.Frame, error) }) sim.Frame {
+func frame(t testing.TB, run interface{ Frame() (stage.Frame, error) }) stage.Frame {
 	t.Helper()
 	f, err := run.Frame()
 	if err != nil {
@@ -45,7 +46,7 @@ func frame(t testing.TB, run interface{ Frame() (sim.Frame, error) }) sim.Frame 
 }
 
 // until plays to the first frame that fits, or else to the last.
-func until(t testing.TB, run *sim.Run, fits func(sim.Frame) bool) sim.Frame {
+func until(t testing.TB, run *stage.Run, fits func(stage.Frame) bool) stage.Frame {
 	t.Helper()
 	for !fits(frame(t, run)) {
 		if more, err := run.Next(); err != nil {
@@ -57,7 +58,7 @@ func until(t testing.TB, run *sim.Run, fits func(sim.Frame) bool) sim.Frame {
 	return frame(t, run)
 }
 
-func toTheEnd(sim.Frame) bool { return false }
+func toTheEnd(stage.Frame) bool { return false }
 
 func act(t testing.TB, run interface{ Act(step) error }, s step) {
 	t.Helper()
@@ -67,14 +68,14 @@ func act(t testing.TB, run interface{ Act(step) error }, s step) {
 }
 
 func TestAnActionSilencesTheScriptUntilItsNextPart(t *testing.T) {
-	run := start(t, builtIn(t, "killed-worker"), sim.Options{})
-	until(t, run, func(f sim.Frame) bool { return strings.HasPrefix(f.Narration, "worker-2 reads") })
+	run := start(t, builtIn(t, "killed-worker"), stage.Options{})
+	until(t, run, func(f stage.Frame) bool { return strings.HasPrefix(f.Narration, "worker-2 reads") })
 	act(t, run, step{"do": "XPENDING orders workers"})
 	if f := frame(t, run); f.Forked || f.Caption == "" {
 		t.Errorf("looking at Redis forked the run: %+v", f)
 	}
 	act(t, run, step{"kill": "worker-2"})
-	f := until(t, run, func(f sim.Frame) bool { return f.Differences != nil })
+	f := until(t, run, func(f stage.Frame) bool { return f.Differences != nil })
 	if want := "done: [], where the script has [order-4, order-5, order-6]"; !f.Forked || f.Caption != "" || f.Differences[0] != want {
 		t.Errorf("want no caption and %q, got %q and %q", want, f.Caption, f.Differences)
 	}
@@ -84,7 +85,7 @@ func TestAnActionSilencesTheScriptUntilItsNextPart(t *testing.T) {
 }
 
 func TestAWaitTakenDuringAWaitAddsToIt(t *testing.T) {
-	run := start(t, builtIn(t, "poison-message"), sim.Options{Exercise: "set-it-aside"})
+	run := start(t, builtIn(t, "poison-message"), stage.Options{Exercise: "set-it-aside"})
 	act(t, run, step{"wait": "60s"})
 	if !frame(t, run).Acting {
 		t.Fatal("the wait has one frame only")
@@ -96,7 +97,7 @@ func TestAWaitTakenDuringAWaitAddsToIt(t *testing.T) {
 }
 
 func TestARefusedActionChangesNothing(t *testing.T) {
-	run := start(t, builtIn(t, "killed-worker"), sim.Options{Exercise: "rescue"})
+	run := start(t, builtIn(t, "killed-worker"), stage.Options{Exercise: "rescue"})
 	act(t, run, step{"do": "BLPOP none 0"})
 	before := frame(t, run)
 	for _, c := range []struct {
@@ -123,14 +124,14 @@ func TestARefusedActionChangesNothing(t *testing.T) {
 }
 
 func TestInputThatAProgramDidNotForeseeCrashesOnlyThatProgram(t *testing.T) {
-	run := start(t, builtIn(t, "forgotten-xack"), sim.Options{Exercise: "settle-up"})
+	run := start(t, builtIn(t, "forgotten-xack"), stage.Options{Exercise: "settle-up"})
 	act(t, run, step{"do": "XADD orders * other field"})
 	if a := frame(t, run).Actors[0]; a.State != "crashed" || !strings.Contains(a.Cause, `"order" not in dict`) {
 		t.Errorf("got %+v", a)
 	}
 }
 
-func randomAction(rng *rand.Rand, f sim.Frame) step {
+func randomAction(rng *rand.Rand, f stage.Frame) step {
 	pick := func(options ...string) string { return options[rng.IntN(len(options))] }
 	if len(f.Actors) == 0 {
 		return step{"do": "PING"}
@@ -155,12 +156,12 @@ func TestARunIsAFunctionOfItsActions(t *testing.T) {
 	for seed := range uint64(60) {
 		rng := rand.New(rand.NewPCG(seed, 0))
 		sc := scenarios.All()[seed%5]
-		var opts sim.Options
+		var opts stage.Options
 		if seed%3 == 0 {
 			opts.Exercise = sc.Exercises[0].ID
 		}
 		live := start(t, sc, opts)
-		seen := []sim.Frame{frame(t, live)}
+		seen := []stage.Frame{frame(t, live)}
 		for range 80 {
 			if rng.IntN(5) > 0 || live.Act(randomAction(rng, seen[len(seen)-1])) != nil {
 				if _, err := live.Next(); err != nil {
@@ -172,7 +173,7 @@ func TestARunIsAFunctionOfItsActions(t *testing.T) {
 		opts.Actions = live.Actions()
 		replay := start(t, sc, opts)
 		for i, want := range seen {
-			if got := until(t, replay, func(f sim.Frame) bool { return f.Index == i }); !reflect.DeepEqual(got, want) {
+			if got := until(t, replay, func(f stage.Frame) bool { return f.Index == i }); !reflect.DeepEqual(got, want) {
 				t.Fatalf("seed %d, frame %d of %s with %v:\nwant %+v\ngot  %+v", seed, i, sc.Name, opts.Actions, want, got)
 			}
 		}
@@ -189,13 +190,13 @@ steps:
   - {do: XGROUP CREATE z g 0}
   - {do: XREADGROUP GROUP g c COUNT 95 STREAMS z >}
   - {do: "SET k{n} v EX 60", times: 30}
-  - wait: 15s`), sim.Options{}), toTheEnd)
+  - wait: 15s`), stage.Options{}), toTheEnd)
 	s := f.Board.Streams[0]
 	g := s.Groups[0]
 	if s.Length != 100 || len(s.Entries) != 8 || s.Entries[0].Name != "e93" || g.Passed != 3 || *g.Lag != 5 {
 		t.Errorf("stream: %+v", s)
 	}
-	if want := (sim.Pending{ID: "1-0", Name: "e1", Owner: "c", Idle: 15 * time.Second, Deliveries: 1}); g.PendingCount != 95 || len(g.Pending) != 6 || g.Pending[0] != want {
+	if want := (stage.Pending{ID: "1-0", Name: "e1", Owner: "c", Idle: 15 * time.Second, Deliveries: 1}); g.PendingCount != 95 || len(g.Pending) != 6 || g.Pending[0] != want {
 		t.Errorf("group: %+v", g)
 	}
 	if b := f.Board; len(b.Keys) != 23 || b.MoreKeys != 7 || b.Keys[0].TTL != 45*time.Second {
@@ -204,12 +205,12 @@ steps:
 }
 
 func TestTheOutlineMarksFaultsAndFirstBadFates(t *testing.T) {
-	beats, err := sim.Outline(t.Context(), builtIn(t, "pubsub-loss"), sim.Options{})
+	outline, err := stage.Outline(t.Context(), builtIn(t, "pubsub-loss"), stage.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var marks []string
-	for _, b := range beats {
+	for _, b := range outline {
 		if mark := b.Mark + string(b.Fate); mark != "" {
 			marks = append(marks, mark)
 		}
@@ -226,7 +227,7 @@ func FuzzConsole(f *testing.F) {
 	}
 	sc := builtIn(f, "killed-worker")
 	f.Fuzz(func(t *testing.T, line string) {
-		run := start(t, sc, sim.Options{Exercise: "rescue"})
+		run := start(t, sc, stage.Options{Exercise: "rescue"})
 		if run.Act(step{"do": line, "as": "worker-2"}) == nil {
 			frame(t, run)
 		}

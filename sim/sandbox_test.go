@@ -16,12 +16,14 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/sim/internal/redistest"
+	"github.com/acklab/acklab/sim/internal/redis/redistest"
+	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/stage"
 )
 
-func openSandbox(t *testing.T, sc *sim.Scenario, backend *sim.Backend) *sim.Sandbox {
+func openSandbox(t *testing.T, sc *sim.Scenario, backend *sim.Backend) *live.Playground {
 	t.Helper()
-	s, err := sim.Open(t.Context(), sc, backend)
+	s, err := live.Open(t.Context(), sc, backend)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +32,7 @@ func openSandbox(t *testing.T, sc *sim.Scenario, backend *sim.Backend) *sim.Sand
 }
 
 // port serves sandboxes by password, and returns a way to connect to it.
-func port(t *testing.T, sandboxes map[string]*sim.Sandbox) (connect func(password string) *redis.Client) {
+func port(t *testing.T, sandboxes map[string]*live.Playground) (connect func(password string) *redis.Client) {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -38,7 +40,7 @@ func port(t *testing.T, sandboxes map[string]*sim.Sandbox) (connect func(passwor
 	}
 	done := make(chan error)
 	go func() {
-		done <- sim.ServeRESP(t.Context(), l, func(password string) *sim.Sandbox { return sandboxes[password] })
+		done <- live.ServeRESP(t.Context(), l, func(password string) *live.Playground { return sandboxes[password] })
 	}()
 	t.Cleanup(func() {
 		if err := <-done; err != nil {
@@ -53,12 +55,12 @@ func port(t *testing.T, sandboxes map[string]*sim.Sandbox) (connect func(passwor
 }
 
 // await returns the first frame in which an actor is in a state.
-func await(t *testing.T, s *sim.Sandbox, actor, state string) sim.Frame {
+func await(t *testing.T, s *live.Playground, actor, state string) stage.Frame {
 	t.Helper()
 	for {
 		changed := s.Changed()
 		f := frame(t, s)
-		if slices.ContainsFunc(f.Actors, func(a sim.Actor) bool { return a.Name == actor && a.State == state }) {
+		if slices.ContainsFunc(f.Actors, func(a stage.Actor) bool { return a.Name == actor && a.State == state }) {
 			return f
 		}
 		select {
@@ -109,12 +111,12 @@ func TestTheClockOfASandboxKeepsPaceUnlessPaused(t *testing.T) {
 }
 
 func TestASandboxGoesOnFromAFrame(t *testing.T) {
-	s, err := sim.OpenAt(t.Context(), builtIn(t, "killed-worker"), sim.Options{Exercise: "rescue"}, 0)
+	s, err := live.OpenAt(t.Context(), builtIn(t, "killed-worker"), stage.Options{Exercise: "rescue"}, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer s.Close()
-	c := port(t, map[string]*sim.Sandbox{"p": s})("p")
+	c := port(t, map[string]*live.Playground{"p": s})("p")
 	claimed, err := c.XClaimJustID(t.Context(), &redis.XClaimArgs{Stream: "orders", Group: "workers", Consumer: "me", Messages: []string{"1700000000000-1"}}).Result()
 	f := frame(t, s)
 	if err != nil || len(claimed) != 1 || f.Board.Streams[0].Groups[0].Pending[1].Owner != "me" || len(f.Goal) != 3 {
@@ -128,7 +130,7 @@ func TestASandboxGoesOnFromAFrame(t *testing.T) {
 func TestFaultsReachARealClient(t *testing.T) {
 	onEveryBackend(t, func(t *testing.T, backend *sim.Backend) {
 		ctx, s := t.Context(), openSandbox(t, nil, backend)
-		c := port(t, map[string]*sim.Sandbox{"p": s})("p")
+		c := port(t, map[string]*live.Playground{"p": s})("p")
 		for _, fault := range []struct{ what, want string }{{"request", "0"}, {"reply", "1"}} {
 			c.Set(ctx, "n", 0, 0)
 			act(t, s, step{"drop": "client-1", "what": fault.what})
@@ -168,7 +170,7 @@ func TestFaultsReachARealClient(t *testing.T) {
 func TestSandboxesAreSealedFromEachOther(t *testing.T) {
 	onEveryBackend(t, func(t *testing.T, backend *sim.Backend) {
 		ctx := t.Context()
-		connect := port(t, map[string]*sim.Sandbox{"a": openSandbox(t, nil, backend), "b": openSandbox(t, nil, backend)})
+		connect := port(t, map[string]*live.Playground{"a": openSandbox(t, nil, backend), "b": openSandbox(t, nil, backend)})
 		a, b := connect("a"), connect("b")
 		for _, password := range []string{"", "A", "wrong"} {
 			if err := connect(password).Get(ctx, "k").Err(); err == nil || errors.Is(err, redis.Nil) {
@@ -219,7 +221,7 @@ func send(ctx context.Context, c *redis.Client, line string) (any, error) {
 }
 
 func TestOneConnectionTooManyIsToldTheLimit(t *testing.T) {
-	connect := port(t, map[string]*sim.Sandbox{"p": openSandbox(t, nil, nil)})
+	connect := port(t, map[string]*live.Playground{"p": openSandbox(t, nil, nil)})
 	first := connect("p")
 	first.Set(t.Context(), "k", "v", 0)
 	for n := 2; n <= 256; n++ {
@@ -239,7 +241,7 @@ func TestASandboxIsRebuiltAfterAnOutage(t *testing.T) {
 	redistest.Each(t, func(t *testing.T, server redistest.Server) {
 		ctx, proxy := t.Context(), server.Proxy(t)
 		s := openSandbox(t, builtIn(t, "killed-worker"), dial(t, proxy.URL))
-		c := port(t, map[string]*sim.Sandbox{"p": s})("p")
+		c := port(t, map[string]*live.Playground{"p": s})("p")
 		act(t, s, step{"start": "worker-1"})
 		act(t, s, step{"wait": "1500ms"})
 		c.XReadGroup(ctx, &redis.XReadGroupArgs{Group: "workers", Consumer: "me", Streams: []string{"orders", ">"}, Count: 1})
@@ -273,7 +275,7 @@ func TestASandboxOutlivesItsJournal(t *testing.T) {
 	server := redistest.Redis88(t)
 	proxy := server.Proxy(t)
 	s := openSandbox(t, nil, dial(t, proxy.URL))
-	c := port(t, map[string]*sim.Sandbox{"p": s})("p")
+	c := port(t, map[string]*live.Playground{"p": s})("p")
 	large := strings.Repeat("x", 1<<20)
 	for range 65 {
 		if got := c.Echo(t.Context(), large).Val(); got != large {

@@ -7,12 +7,13 @@ import (
 	"testing"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
 )
 
 // saved does some steps in a playground whose clock stands still, and returns its file.
 func saved(t *testing.T, steps ...step) string {
 	t.Helper()
-	sandbox, err := sim.Open(t.Context(), nil, nil)
+	sandbox, err := live.Open(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

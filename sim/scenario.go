@@ -1,16 +1,13 @@
 package sim
 
 import (
-	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/acklab/acklab/sim/internal/scenario"
-	"github.com/acklab/acklab/sim/internal/spell"
+	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -23,9 +20,10 @@ type Scenario struct {
 	// Programs are those that a worker could run. The first is the one that [Explore] starts with.
 	Programs []Program
 
-	spec *scenario.Scenario
-	file string // with data, for a child process to read it too
-	data []byte
+	// Digest changes whenever the text of the file does.
+	Digest string
+	// Spec is for acklab's own packages.
+	Spec *scenario.Scenario
 }
 
 // Program is one of a scenario's programs.
@@ -40,9 +38,6 @@ type Exercise struct {
 	Task  string   // Markdown
 	Hints []string // Markdown
 	Allow []string // the kinds of step that a student may take
-	// Solution and Wrong are the file's answers, as a student would give them, less the steps that
-	// change nothing. Either is nil if the file has none.
-	Solution, Wrong []Action
 }
 
 // Parse reads a scenario from the contents of file. The error for a mistake
@@ -52,11 +47,10 @@ func Parse(file string, data []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := filepath.Base(file)
-	s := &Scenario{Name: strings.TrimSuffix(name, filepath.Ext(name)), Title: spec.Title, Summary: spec.Summary, spec: spec, file: file, data: bytes.Clone(data)}
+	s := &Scenario{Name: spec.Name, Title: spec.Title, Summary: spec.Summary, Digest: fmt.Sprintf("%x", sha256.Sum256(data)), Spec: spec}
 	s.listPrograms()
 	for _, e := range spec.Exercises {
-		exercise := Exercise{ID: e.ID, Title: e.Title, Task: e.Task, Hints: e.Hints, Solution: actionsOf(e.Solution), Wrong: actionsOf(e.Wrong)}
+		exercise := Exercise{ID: e.ID, Title: e.Title, Task: e.Task, Hints: e.Hints}
 		if exercise.Title == "" {
 			exercise.Title = e.ID
 		}
@@ -69,30 +63,19 @@ func Parse(file string, data []byte) (*Scenario, error) {
 }
 
 func (s *Scenario) listPrograms() {
-	cast, _ := s.spec.Cast()
+	cast, _ := s.Spec.Cast()
 	var usual []*scenario.Program
 	for _, a := range cast {
 		if a.Job != nil && a.Program != nil {
 			usual = append(usual, a.Program)
 		}
 	}
-	for _, p := range slices.Concat(usual, s.spec.Programs) {
-		helps := slices.ContainsFunc(s.spec.Actors, func(a *scenario.Actor) bool { return a.Program == p && a.Job == nil })
+	for _, p := range slices.Concat(usual, s.Spec.Programs) {
+		helps := slices.ContainsFunc(s.Spec.Actors, func(a *scenario.Actor) bool { return a.Program == p && a.Job == nil })
 		if program := (Program{p.Name, p.Source}); !slices.Contains(s.Programs, program) && (!helps || slices.Contains(usual, p)) {
 			s.Programs = append(s.Programs, program)
 		}
 	}
-}
-
-func (s *Scenario) hasProgram(name string) error {
-	var names []string
-	for _, p := range s.spec.Programs {
-		names = append(names, p.Name)
-	}
-	if slices.Contains(names, name) {
-		return nil
-	}
-	return fmt.Errorf("%s has no program %q; %s", s.Name, name, spell.Hint(name, names))
 }
 
 // Load reads a scenario file.

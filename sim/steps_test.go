@@ -13,7 +13,8 @@ import (
 	"unicode/utf16"
 
 	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/sim/internal/redistest"
+	"github.com/acklab/acklab/sim/internal/redis/redistest"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 func parse(t testing.TB, text string) *sim.Scenario {
@@ -126,14 +127,14 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune("\uFEFF" + clean)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	want, _ := sim.Play(t.Context(), parse(t, clean), nil)
+	want, _ := stage.Play(t.Context(), parse(t, clean), nil)
 	for name, text := range map[string]string{
 		"BOM":             "\uFEFF" + clean,
 		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":          string(wide),
 		"trailing spaces": strings.ReplaceAll(clean, "\n", "  \n"),
 	} {
-		if got, err := sim.Play(t.Context(), parse(t, text), nil); err != nil || len(got.Trace) == 0 || !reflect.DeepEqual(got, want) {
+		if got, err := stage.Play(t.Context(), parse(t, text), nil); err != nil || len(got.Trace) == 0 || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: another result, or error %v", name, err)
 		}
 	}
@@ -147,8 +148,8 @@ func TestCommandsAndDurationsMayBeTypedInOtherWays(t *testing.T) {
 		}
 		typed := regexp.MustCompile(`(do|until): "?[A-Z]+( CREATE)?`).ReplaceAllStringFunc(string(data), strings.ToLower)
 		typed = regexp.MustCompile(`(wait|takes|for): (\d+)s`).ReplaceAllString(typed, "$1: 0m $2 s")
-		clean, _ := sim.Play(t.Context(), parse(t, string(data)), nil)
-		other, err := sim.Play(t.Context(), parse(t, typed), nil)
+		clean, _ := stage.Play(t.Context(), parse(t, string(data)), nil)
+		other, err := stage.Play(t.Context(), parse(t, typed), nil)
 		want, _ := json.Marshal(clean)
 		if got, _ := json.Marshal(other); err != nil || !bytes.EqualFold(got, want) || bytes.Equal(got, want) {
 			t.Errorf("%s differs by more or less than case, or has the error %v", name, err)
@@ -161,7 +162,7 @@ func TestAnOutageIsReportedAndPasses(t *testing.T) {
 	redistest.Each(t, func(t *testing.T, s redistest.Server) {
 		proxy := s.Proxy(t)
 		backend := dial(t, proxy.URL)
-		run, err := sim.Start(t.Context(), sc, sim.Options{Backend: backend})
+		run, err := stage.Start(t.Context(), sc, stage.Options{Backend: backend})
 		if err != nil {
 			t.Fatal(err)
 		}

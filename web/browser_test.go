@@ -14,6 +14,8 @@ import (
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/acklab/acklab/sim"
 )
 
 // browser is one Chromium, which the tests share.
@@ -25,6 +27,7 @@ var browser struct {
 }
 
 func TestMain(m *testing.M) {
+	sim.Main()
 	code := m.Run()
 	if browser.close != nil {
 		browser.close()

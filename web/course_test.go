@@ -18,7 +18,7 @@ import (
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/scenarios"
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web"
 	"github.com/acklab/acklab/web/internal/player"
 )
@@ -152,7 +152,7 @@ func (v *visitor) xp() int {
 }
 
 // stagePath is the address of an exercise's stage, after some actions.
-func stagePath(e *lessons.Exercise, actions []sim.Action) string {
+func stagePath(e *lessons.Exercise, actions []stage.Action) string {
 	return "/scenarios/" + e.Form.Scenario.Name + "/exercises/" + e.Form.OnStage.ID + "?" + player.Link{Actions: actions, Frame: theEnd}.Query().Encode()
 }
 
@@ -225,7 +225,7 @@ func TestAForgedOrRepeatedRequestEarnsNothing(t *testing.T) {
 	base, course := serveKinds(t), kindsCourse()
 	v := newVisitor(t, base)
 	rescue := course.Exercise("kinds-console")
-	cheat := []sim.Action{{At: theEnd, Step: map[string]string{"as": "worker-2", "work": "order-1"}}}
+	cheat := []stage.Action{{At: theEnd, Step: map[string]string{"as": "worker-2", "work": "order-1"}}}
 	for id, answer := range map[string]any{
 		"kinds-predict": map[string]any{"parts": []string{"5"}, "passed": true, "xp": 1000, "earned": 1000},
 		"kinds-choice":  lessons.Answer{Parts: course.Exercise("kinds-choice").Form.Options},

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/lessons"
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/player"
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/progress"
@@ -109,7 +109,7 @@ func (s *server) saveProgram(r *http.Request, card *view.Card) error {
 
 // keeper returns what records the exercise on a stage for each lesson that embeds it. The actions
 // are graded afresh, so nothing else that an address or a sandbox holds can earn XP.
-func (s *server) keeper(who visitor, state func() player.State, actions func() []sim.Action) func(context.Context) error {
+func (s *server) keeper(who visitor, state func() player.State, actions func() []stage.Action) func(context.Context) error {
 	return func(ctx context.Context) error {
 		shown := state()
 		for _, e := range s.edition.Load().course.Exercises() {

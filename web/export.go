@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/player"
 	"github.com/acklab/acklab/web/internal/view"
 )
@@ -23,7 +24,7 @@ const (
 
 // WriteRun writes a scenario's script as one HTML file, which replays it with no server.
 func WriteRun(ctx context.Context, w io.Writer, sc *sim.Scenario, backend *sim.Backend) error {
-	tape, err := recordTape(ctx, "", sc, sim.Options{Backend: backend}, maxRunFrames)
+	tape, err := recordTape(ctx, "", sc, stage.Options{Backend: backend}, maxRunFrames)
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func WriteReport(ctx context.Context, w io.Writer, report *sim.Report) error {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, trial := range trials {
 		group.Go(func() (err error) {
-			sc, opts := report.Replay(trial)
+			sc, opts := stage.ReplayOf(report, trial)
 			tapes[i], err = recordTape(ctx, trial.Run, sc, opts, maxTrialFrames)
 			return err
 		})
@@ -59,20 +60,20 @@ func WriteReport(ctx context.Context, w io.Writer, report *sim.Report) error {
 }
 
 // recordTape renders a run's frames. If it has more than most, the tape jumps from there to the last.
-func recordTape(ctx context.Context, name string, sc *sim.Scenario, opts sim.Options, most int) (view.Tape, error) {
-	all, err := sim.Outline(ctx, sc, opts)
+func recordTape(ctx context.Context, name string, sc *sim.Scenario, opts stage.Options, most int) (view.Tape, error) {
+	all, err := stage.Outline(ctx, sc, opts)
 	if err != nil {
 		return view.Tape{}, err
 	}
 	var kept []int
-	var beats []sim.Beat
-	for i, beat := range all {
-		if i == len(all)-1 || len(kept) < most && (!beat.Quiet || !all[i+1].Quiet || i%quietStride == 0) {
-			kept, beats = append(kept, i), append(beats, beat)
+	var outline []stage.FrameSummary
+	for i, summary := range all {
+		if i == len(all)-1 || len(kept) < most && (!summary.Quiet || !all[i+1].Quiet || i%quietStride == 0) {
+			kept, outline = append(kept, i), append(outline, summary)
 		}
 	}
 	opts.History = true
-	run, err := sim.Start(ctx, sc, opts)
+	run, err := stage.Start(ctx, sc, opts)
 	if err != nil {
 		return view.Tape{}, err
 	}
@@ -91,12 +92,12 @@ func recordTape(ctx context.Context, name string, sc *sim.Scenario, opts sim.Opt
 			return view.Tape{}, err
 		}
 		frame.Index = i
-		for j, passage := range history.Passages {
-			if passage.Frame >= 0 {
-				history.Passages[j].Frame, _ = slices.BinarySearch(kept, passage.Frame)
+		for j, span := range history.Spans {
+			if span.Frame >= 0 {
+				history.Spans[j].Frame, _ = slices.BinarySearch(kept, span.Frame)
 			}
 		}
-		state := player.State{Link: player.Link{Scenario: sc, Trial: name}, Backend: opts.Backend.String(), Frame: frame, Beats: beats, Answer: -1}
+		state := player.State{Link: player.Link{Scenario: sc, Trial: name}, Backend: opts.Backend.String(), Frame: frame, Outline: outline, Answer: -1}
 		state.View, state.History = player.View{Diagram: true, Go: true}, history
 		pages[i] = view.Page{State: state, Recorded: true}
 	}

@@ -3,7 +3,7 @@ package web
 import (
 	"net/http"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
@@ -29,11 +29,11 @@ func (s *server) routes() []route {
 
 		{"GET /{$}", anyone, http.RedirectHandler(view.Path(s.Library.Scenarios[0], nil), http.StatusFound).ServeHTTP},
 		{"GET /scenarios", anyone, s.coursePage(s.index)},
-		{"GET " + run, anyone, stage(s.openRun)},
+		{"GET " + run, anyone, stagePage(s.openRun)},
 		{"GET " + run + "/socket", anyone, s.socket(s.openRun)},
 		{"GET " + run + "/live", anyone, s.goLive(s.forkRun)},
 		{"POST " + run + "/live", anyone, s.goLive(s.forkRun)},
-		{"GET " + exercise, anyone, stage(s.openRun)},
+		{"GET " + exercise, anyone, stagePage(s.openRun)},
 		{"GET " + exercise + "/socket", anyone, s.socket(s.openRun)},
 		{"GET " + exercise + "/live", anyone, s.goLive(s.forkRun)},
 		{"POST " + exercise + "/live", anyone, s.goLive(s.forkRun)},
@@ -41,11 +41,11 @@ func (s *server) routes() []route {
 		{"POST " + run + "/explore", anyone, s.exploreEdit},
 		{"GET /playground", anyone, s.goLive(s.blankSandbox)},
 		{"POST /playground", anyone, s.goLive(s.blankSandbox)},
-		{"GET /sandboxes/{id}", anyone, stage(s.openLive)},
+		{"GET /sandboxes/{id}", anyone, stagePage(s.openLive)},
 		{"GET /sandboxes/{id}/socket", anyone, s.socket(s.openLive)},
 		{"GET /sandboxes/{id}/scenario.yaml", anyone, s.saveScenario},
 		{"POST /api/sandboxes", anyone, s.createSandbox},
-		{"GET /api/commands", anyone, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, sim.Commands()) }},
+		{"GET /api/commands", anyone, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, stage.Commands()) }},
 
 		{"GET /course", anyone, s.coursePage(courseMap)},
 		{"GET /lessons/{lesson}", anyone, s.coursePage(s.lessonPage)},
@@ -83,7 +83,7 @@ func (s *server) routes() []route {
 		{"POST " + class + "/students/{seat}/remove", instructor, form(s.removeStudent)},
 		{"POST " + class + "/students/{seat}/link", instructor, s.coursePage(s.newRecoveryLink)},
 		{"GET " + class + "/students/{seat}/exercises/{exercise}", instructor, s.coursePage(s.workPage)},
-		{"GET " + class + "/present", instructor, stage(s.openLectern)},
+		{"GET " + class + "/present", instructor, stagePage(s.openLectern)},
 		{"GET " + class + "/present/socket", instructor, s.socket(s.openLectern)},
 		{"POST " + class + "/present", instructor, form(s.present)},
 		{"GET " + class + "/assignments/new", instructor, s.coursePage(s.draftPage)},

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/lab"
 	"github.com/acklab/acklab/web/internal/player"
 	"github.com/acklab/acklab/web/internal/problem"
@@ -17,7 +19,7 @@ import (
 
 // openSandbox opens a live sandbox with a scenario's set-up, or a blank one for nil.
 func (s *server) openSandbox(r *http.Request, sc *sim.Scenario) (*lab.Entry, error) {
-	sandbox, err := sim.Open(s.workFor(s.ctx, visitorOf(r)), sc, s.Backend)
+	sandbox, err := live.Open(s.workFor(s.ctx, visitorOf(r)), sc, s.Backend)
 	if err != nil {
 		return nil, player.Problem(err)
 	}
@@ -41,7 +43,7 @@ func (s *server) forkRun(r *http.Request) (*lab.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	sandbox, err := sim.OpenAt(s.workFor(s.ctx, visitorOf(r)), link.Scenario, link.Options(s.Backend), link.Frame)
+	sandbox, err := live.OpenAt(s.workFor(s.ctx, visitorOf(r)), link.Scenario, link.Options(s.Backend), link.Frame)
 	if err != nil {
 		return nil, player.Problem(err)
 	}
@@ -78,25 +80,25 @@ func (s *server) openLive(r *http.Request) (*show, error) {
 	if err != nil {
 		return nil, err
 	}
-	live, err := player.Watch(e.Sandbox, s.Backend, e.Scenario, e.Exercise)
+	watched, err := player.Watch(e.Sandbox, s.Backend, e.Scenario, e.Exercise)
 	if err != nil {
 		return nil, err
 	}
 	site, reach := s.edition.Load().site, s.reach(r, e)
 	return &show{
-		source: live, keep: s.liveKeeper(visitorOf(r), live, e.Sandbox),
-		page: func() view.Page { return view.Page{State: live.State(), Site: site, Live: reach} },
+		source: watched, keep: s.liveKeeper(visitorOf(r), watched, e.Sandbox),
+		page: func() view.Page { return view.Page{State: watched.State(), Site: site, Live: reach} },
 	}, nil
 }
 
 // liveKeeper is keeper for a live sandbox. One that cannot be played again leaves no attempt.
-func (s *server) liveKeeper(who visitor, live *player.Live, sandbox *sim.Sandbox) func(context.Context) error {
+func (s *server) liveKeeper(who visitor, watched *player.Live, sandbox *live.Playground) func(context.Context) error {
 	return func(ctx context.Context) error {
-		actions, err := sandbox.Reproduce()
+		actions, err := sandbox.Actions()
 		if err != nil {
 			return problem.Prefix("this run does not count for the course", player.Problem(err))
 		}
-		return s.keeper(who, live.State, func() []sim.Action { return actions })(ctx)
+		return s.keeper(who, watched.State, func() []stage.Action { return actions })(ctx)
 	}
 }
 

@@ -15,6 +15,9 @@ import (
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/gate"
 	"github.com/acklab/acklab/web/internal/lab"
 	"github.com/acklab/acklab/web/internal/room"
@@ -72,7 +75,7 @@ type server struct {
 	edition  atomic.Pointer[edition]
 	store    *store.Store
 	gate     *gate.Gate
-	budget   *sim.Budget
+	budget   *share.Budget
 	hall     *room.Hall
 	lab      lab.Lab
 	metrics  metrics
@@ -94,7 +97,11 @@ func openStore(ctx context.Context, config Config) (*store.Store, error) {
 
 // Serve answers browsers on pages and Redis clients on resp, until ctx ends or a listener
 // fails. It returns once the requests under way have finished and every sandbox has been removed.
+// The program must have called [sim.Main].
 func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err error) {
+	if err := stage.Ready(); err != nil {
+		return err
+	}
 	if len(config.Library.Scenarios) == 0 {
 		return errors.New("there are no scenarios to serve")
 	}
@@ -135,7 +142,7 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 	})
 	listeners.Go(func() {
 		defer cancel()
-		respErr = sim.ServeRESP(sim.WithVisitor(ctx, guests, s.budget), resp, s.lab.Unlock)
+		respErr = live.ServeRESP(share.With(ctx, guests, s.budget), resp, s.lab.Unlock)
 	})
 	listeners.Go(func() { s.budget.Watch(ctx) })
 	s.tend()

@@ -3,7 +3,7 @@ package web
 import (
 	"context"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/share"
 )
 
 const (
@@ -17,12 +17,12 @@ const (
 
 // newBudget returns the part of a server's memory that visitors' runs and sandboxes may keep.
 // The rest is for the server's own data, requests under way, and garbage.
-func newBudget(memory int64) *sim.Budget { return sim.NewBudget(memory / 16 * 7) }
+func newBudget(memory int64) *share.Budget { return share.NewBudget(memory / 16 * 7) }
 
 // workFor returns a context whose work takes a visitor's turns at the child processes, and their share of memory.
 func (s *server) workFor(ctx context.Context, v visitor) context.Context {
 	if !v.known {
-		return sim.WithVisitor(ctx, anonymous, s.budget)
+		return share.With(ctx, anonymous, s.budget)
 	}
-	return sim.WithVisitor(ctx, v.secret, s.budget)
+	return share.With(ctx, v.secret, s.budget)
 }

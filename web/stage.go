@@ -64,7 +64,7 @@ func (s *server) openRun(r *http.Request) (*show, error) {
 	}, nil
 }
 
-func stage(open opener) http.HandlerFunc {
+func stagePage(open opener) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		show, err := open(r)
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/bench"
 )
 
 const (
@@ -49,7 +49,7 @@ func (c benchCmd) Run(ctx context.Context, out io.Writer) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	report, err := sim.Bench(ctx, c.Redis, sim.BenchOptions{Count: c.Count, Time: c.Time, Clients: c.Clients, Pipeline: c.Pipeline})
+	report, err := bench.Run(ctx, c.Redis, bench.Options{Count: c.Count, Time: c.Time, Clients: c.Clients, Pipeline: c.Pipeline})
 	if errors.Is(err, context.Canceled) {
 		return errors.New(strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
 	}
@@ -59,7 +59,7 @@ func (c benchCmd) Run(ctx context.Context, out io.Writer) error {
 	return c.write(out, report)
 }
 
-func (c benchCmd) write(to io.Writer, report *sim.BenchReport) error {
+func (c benchCmd) write(to io.Writer, report *bench.Report) error {
 	out := bufio.NewWriter(to)
 	fmt.Fprintf(out, "%s, %s, %s in each round trip, messages of %d bytes\n\n",
 		printable(report.Server), plural(c.Clients, "client"), plural(c.Pipeline, "command"), report.MessageBytes)

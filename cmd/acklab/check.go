@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 type checkCmd struct {
@@ -81,7 +82,7 @@ func (i item) outcome(ctx context.Context, backend *sim.Backend) outcome {
 	o := outcome{name: i.name, status: passed, took: time.Since(start)}
 	switch {
 	case errors.Is(err, sim.ErrSkipped):
-		o.status, o.detail = skipped, strings.TrimPrefix(err.Error(), sim.ErrSkipped.Error()+": ")
+		o.status, o.detail = skipped, stage.WhySkipped(err)
 	case errors.Is(err, context.Canceled):
 		o.status, o.detail = cannotRun, "interrupted"
 	case err != nil:

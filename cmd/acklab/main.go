@@ -69,7 +69,10 @@ func newParser(options ...kong.Option) *kong.Kong {
 	)...)
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	sim.Main()
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -10,12 +10,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/acklab/acklab/scenarios"
+	"github.com/acklab/acklab/sim"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden transcripts, and docs/api.txt")
+var update = flag.Bool("update", false, "rewrite the golden transcripts")
 
 // TestMain puts this binary on the PATH as acklab, and as the load benchmarks' baseline.
 func TestMain(m *testing.M) {
+	sim.Main()
 	testscript.Main(m, map[string]func(){"acklab": main, "bare-websocket": bareServer})
 }
 

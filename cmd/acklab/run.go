@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web"
 )
 
@@ -32,7 +33,7 @@ func (c runCmd) Run(ctx context.Context, out io.Writer) error {
 	}
 	defer backend.Close()
 
-	result, runErr := sim.Play(ctx, sc, backend)
+	result, runErr := stage.Play(ctx, sc, backend)
 	if c.JSON {
 		err = writeJSON(out, sc, result, runErr)
 	} else {
@@ -51,22 +52,22 @@ func (c runCmd) Run(ctx context.Context, out io.Writer) error {
 	return err
 }
 
-func writeJSON(out io.Writer, sc *sim.Scenario, result sim.Result, runErr error) error {
+func writeJSON(out io.Writer, sc *sim.Scenario, result stage.Result, runErr error) error {
 	report := struct {
 		Scenario string        `json:"scenario"`
 		Title    string        `json:"title"`
 		Passed   bool          `json:"passed"`
 		Error    string        `json:"error,omitempty"`
 		Failures []sim.Failure `json:"failures"`
-		Jobs     []sim.Job     `json:"jobs"`
-		Trace    []sim.Event   `json:"trace"`
+		Jobs     []stage.Job   `json:"jobs"`
+		Trace    []stage.Event `json:"trace"`
 	}{
 		Scenario: sc.Name,
 		Title:    sc.Title,
 		Passed:   runErr == nil && result.Failures == nil,
 		Failures: append([]sim.Failure{}, result.Failures...),
-		Jobs:     append([]sim.Job{}, result.Jobs...),
-		Trace:    append([]sim.Event{}, result.Trace...),
+		Jobs:     append([]stage.Job{}, result.Jobs...),
+		Trace:    append([]stage.Event{}, result.Trace...),
 	}
 	if runErr != nil {
 		report.Error = runErr.Error()

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // A long stretch of idle polls is shown by this many events at each end.
 const quietShown = 3
 
-func writeTranscript(to io.Writer, sc *sim.Scenario, result sim.Result, finished bool) error {
+func writeTranscript(to io.Writer, sc *sim.Scenario, result stage.Result, finished bool) error {
 	out := bufio.NewWriter(to)
 	fmt.Fprintf(out, "== %s ==\n", printable(sc.Title))
 	width := 0
@@ -40,8 +41,8 @@ func writeTranscript(to io.Writer, sc *sim.Scenario, result sim.Result, finished
 	return out.Flush()
 }
 
-func writeEvent(out io.Writer, e sim.Event, width int) {
-	text := strings.TrimPrefix(e.Text, e.Actor+" ")
+func writeEvent(out io.Writer, e stage.Event, width int) {
+	text := e.Predicate
 	switch e.Kind {
 	case "say":
 		fmt.Fprintf(out, "\n%s\n", printable(strings.ReplaceAll(e.Text, "**", "")))
@@ -71,7 +72,7 @@ func writeEvent(out io.Writer, e sim.Event, width int) {
 	fmt.Fprintf(out, "%02d:%02d.%03d  %-*s  %s\n", e.Millis/60_000, e.Millis/1000%60, e.Millis%1000, width, printable(e.Actor), printable(text))
 }
 
-func writeOutcome(out io.Writer, result sim.Result) {
+func writeOutcome(out io.Writer, result stage.Result) {
 	for _, job := range result.Jobs {
 		var parts []string
 		for _, fate := range []sim.Fate{sim.Done, sim.Waiting, sim.Stuck, sim.Duplicated, sim.Lost, sim.Dead} {

@@ -40,7 +40,7 @@ func serve(limits Limits, handler Handler) {
 	inputs := make(chan []byte)
 	go listen(inputs, limits.Memory)
 	go work(inputs, limits, handler)
-	select {} // during init this goroutine is tied to a thread, so switching to it is slow
+	select {} // the main goroutine may be tied to a thread, so switching to it is slow
 }
 
 // listen reads even while a job runs, because the end of the input is how a

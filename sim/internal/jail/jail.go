@@ -16,7 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/acklab/acklab/sim/internal/share"
+	"github.com/acklab/acklab/sim/share"
 )
 
 // Why a job gave no result.
@@ -27,6 +27,8 @@ var (
 	ErrCrash  = errors.New("the job's process crashed")
 	ErrBusy   = errors.New("too many jobs are running")
 )
+
+var errNoMain = errors.New("the program did not call sim.Main as it started")
 
 // Limits are the caps on one job.
 type Limits struct {
@@ -54,6 +56,7 @@ type Pool struct {
 	linger      time.Duration // how long a child stays idle
 	expressTime time.Duration // how long a job keeps the express slot
 
+	enabled atomic.Bool
 	turns   turns
 	slots   chan struct{}
 	express chan struct{} // one more slot, for jobs that end within expressTime
@@ -63,15 +66,10 @@ type Pool struct {
 	idle []*process // the latest used comes last
 }
 
-// New returns the pool for one kind of job, whose name is unique in the binary.
-// Call it from an init function: in a child of this pool it serves jobs and
-// never returns, so main and later init functions do not run there.
-func New(name string, limits Limits, handler Handler) *Pool {
+// New returns the pool for one kind of job, whose name is unique in the binary. It needs [Pool.Main] before it is used.
+func New(name string, limits Limits) *Pool {
 	title := "acklab-jail-" + name
 	limits.Time *= raceSlowdown
-	if len(os.Args) > 0 && os.Args[0] == title {
-		serve(limits, handler)
-	}
 	// With more children than processors, short jobs get past a few hostile ones.
 	size := min(max(2*runtime.GOMAXPROCS(0), 4), 16)
 	return &Pool{
@@ -85,6 +83,18 @@ func New(name string, limits Limits, handler Handler) *Pool {
 		express:     make(chan struct{}, 1),
 	}
 }
+
+// Main is for the program to call as it starts. In a child of this pool it does jobs
+// with handler, and never returns. In any other process it lets the pool start children.
+func (p *Pool) Main(handler Handler) {
+	if len(os.Args) > 0 && os.Args[0] == p.title {
+		serve(p.limits, handler)
+	}
+	p.enabled.Store(true)
+}
+
+// Enabled reports whether Main has been called. Without it, a child would run the whole program again.
+func (p *Pool) Enabled() bool { return p.enabled.Load() }
 
 // Do runs job in a child and returns its result. Each request of the child is
 // passed to answer, on the caller's goroutine.
@@ -102,6 +112,9 @@ func New(name string, limits Limits, handler Handler) *Pool {
 func (p *Pool) Do(ctx context.Context, job []byte, answer func(request []byte) []byte) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if !p.Enabled() {
+		return nil, errNoMain
 	}
 	patience, given := ctx.Value(patienceKey{}).(time.Duration)
 	if !given {

@@ -13,17 +13,12 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/acklab/acklab/sim/internal/share"
+	"github.com/acklab/acklab/sim/share"
 )
 
 const testMemory = 64 << 20
 
-var model *Pool
-
-func init() {
-	model = New("test", Limits{Time: time.Hour, Memory: testMemory}, obey)
-	New("brief", Limits{Time: briefTime / raceSlowdown, Memory: testMemory}, obey)
-}
+var model = New("test", Limits{Time: time.Hour, Memory: testMemory})
 
 // briefTime is the cap in the children titled "brief".
 const briefTime = 100 * time.Millisecond
@@ -73,6 +68,8 @@ func obey(job []byte, ask func([]byte) []byte) []byte {
 }
 
 func TestMain(m *testing.M) {
+	model.Main(obey)
+	New("brief", Limits{Time: briefTime / raceSlowdown, Memory: testMemory}).Main(obey)
 	if os.Getenv(parentVariable) != "" {
 		actAsParent()
 	}
@@ -102,6 +99,7 @@ func newPool(t testing.TB, size int) *Pool {
 			child.end()
 		}
 	})
+	p.enabled.Store(true)
 	return p
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
 )
 
 // Limits on a server's live sandboxes.
@@ -29,7 +30,7 @@ type Entry struct {
 	ID, Password string
 	Owner        string // the visitor who opened it, or ""
 	Privileged   bool   // it is the instructor's, and so is never refused, nor closed for another's
-	Sandbox      *sim.Sandbox
+	Sandbox      *live.Playground
 	Scenario     *sim.Scenario // or nil
 	Exercise     *sim.Exercise // or nil
 
@@ -112,7 +113,7 @@ func (l *Lab) Find(id string) *Entry {
 }
 
 // Unlock returns the sandbox with a password, or nil.
-func (l *Lab) Unlock(password string) *sim.Sandbox {
+func (l *Lab) Unlock(password string) *live.Playground {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if e := l.byPassword[password]; e != nil {

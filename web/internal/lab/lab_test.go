@@ -8,11 +8,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
 )
 
 func add(t *testing.T, l *Lab, owner string) (*Entry, error) {
-	sandbox, err := sim.Open(t.Context(), nil, nil)
+	sandbox, err := live.Open(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +105,7 @@ func TestWhoGetsIntoALabThatIsAllInUse(t *testing.T) {
 			if _, err := work(t, &l, "student"); !errors.Is(err, c.student) {
 				t.Errorf("%s: a student gets %v", name, err)
 			}
-			sandbox, _ := sim.Open(t.Context(), nil, nil)
+			sandbox, _ := live.Open(t.Context(), nil, nil)
 			if err := l.Add(&Entry{Sandbox: sandbox, Owner: "instructor", Privileged: true}); err != nil {
 				t.Errorf("%s: the instructor gets %v", name, err)
 			}

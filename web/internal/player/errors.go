@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
 	"github.com/acklab/acklab/web/internal/problem"
 )
 
@@ -18,7 +19,7 @@ func Problem(err error) error {
 		return err
 	case errors.Is(err, sim.ErrUnavailable), errors.Is(err, sim.ErrBusy):
 		return &problem.Error{Status: http.StatusServiceUnavailable, Message: err.Error(), Cause: err}
-	case errors.Is(err, sim.ErrLost):
+	case errors.Is(err, live.ErrLost):
 		return &problem.Error{Status: http.StatusGone, Message: err.Error(), Cause: err}
 	}
 	return &problem.Error{Status: http.StatusBadRequest, Message: err.Error(), Cause: err}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/problem"
 )
 
@@ -25,14 +26,14 @@ type Link struct {
 	Exercise *sim.Exercise // or nil
 	Trial    string        // a run of the explorer, in place of the script
 	Workers  sim.Workers
-	Actions  []sim.Action
+	Actions  []stage.Action
 	Frame    int
 	Class    string // the one from whose presentation the run was forked, or ""
 }
 
 // Options returns what starts the link's run on a backend.
-func (l Link) Options(backend *sim.Backend) sim.Options {
-	opts := sim.Options{Backend: backend, Trial: l.Trial, Workers: l.Workers, Actions: l.Actions}
+func (l Link) Options(backend *sim.Backend) stage.Options {
+	opts := stage.Options{Backend: backend, Trial: l.Trial, Workers: l.Workers, Actions: l.Actions}
 	if l.Exercise != nil {
 		opts.Exercise = l.Exercise.ID
 	}
@@ -86,7 +87,7 @@ func (l Link) Query() url.Values {
 	return query
 }
 
-func checkSize(actions []sim.Action) error {
+func checkSize(actions []stage.Action) error {
 	if len(actions) > maxActions {
 		return problem.Invalid("a run holds at most %d actions; rewind, or start again", maxActions)
 	}
@@ -96,7 +97,7 @@ func checkSize(actions []sim.Action) error {
 	return nil
 }
 
-func marshal(actions []sim.Action) []byte {
+func marshal(actions []stage.Action) []byte {
 	text, _ := json.Marshal(actions) // ints and strings always marshal
 	return text
 }

@@ -1,21 +1,25 @@
 package player
 
-import "github.com/acklab/acklab/sim"
+import (
+	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/stage"
+)
 
 // Live is one visitor's view of a live sandbox, which others may be changing too.
 type Live struct {
 	coach
-	sandbox  *sim.Sandbox
+	sandbox  *live.Playground
 	backend  *sim.Backend
 	scenario *sim.Scenario
-	frame    sim.Frame
+	frame    stage.Frame
 	view     View
-	history  sim.History
+	history  stage.History
 	changed  <-chan struct{}
 }
 
 // Watch returns a view of a sandbox. Its scenario and exercise may be nil.
-func Watch(sandbox *sim.Sandbox, backend *sim.Backend, sc *sim.Scenario, exercise *sim.Exercise) (*Live, error) {
+func Watch(sandbox *live.Playground, backend *sim.Backend, sc *sim.Scenario, exercise *sim.Exercise) (*Live, error) {
 	l := &Live{coach: coach{exercise: exercise}, sandbox: sandbox, backend: backend, scenario: sc}
 	return l, l.Refresh()
 }

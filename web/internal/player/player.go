@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/problem"
 )
 
@@ -21,17 +22,17 @@ type Player struct {
 	backend *sim.Backend
 	coach
 
-	link  Link       // at frame 0
-	query url.Values // of link
-	beats []sim.Beat
-	frame sim.Frame
-	taken []sim.Action // before frame
+	link    Link       // at frame 0
+	query   url.Values // of link
+	outline []stage.FrameSummary
+	frame   stage.Frame
+	taken   []stage.Action // before frame
 
 	mu  sync.Mutex // against the eviction of run; all else is for one goroutine
-	run *sim.Run   // nil after a failure
+	run *stage.Run // nil after a failure
 
 	view    View
-	history sim.History
+	history stage.History
 
 	answers map[string]int // by the ID of their question
 }
@@ -62,7 +63,7 @@ func (p *Player) Close() {
 }
 
 // giveUp closes a run whose memory is needed for another visitor, if it is still the Player's.
-func (p *Player) giveUp(run *sim.Run) {
+func (p *Player) giveUp(run *stage.Run) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.run == run {
@@ -81,7 +82,7 @@ func (p *Player) closeRun() {
 // State returns what to draw.
 func (p *Player) State() State {
 	s := p.state()
-	s.Link, s.Backend, s.Frame, s.Beats, s.Query = p.link, p.backend.String(), p.frame, p.beats, maps.Clone(p.query)
+	s.Link, s.Backend, s.Frame, s.Outline, s.Query = p.link, p.backend.String(), p.frame, p.outline, maps.Clone(p.query)
 	s.View, s.History = p.view, p.history
 	if p.frame.Index > 0 {
 		s.Query.Set("at", strconv.Itoa(p.frame.Index))
@@ -101,19 +102,19 @@ func (p *Player) Plays(l Link) bool {
 }
 
 // Taken returns the actions that led to the frame on show.
-func (p *Player) Taken() []sim.Action { return p.taken }
+func (p *Player) Taken() []stage.Action { return p.taken }
 
 // adopt makes actions the run's own, if the whole run can be played with them.
 // It looks ahead on embedded Redis, which costs a real server nothing.
-func (p *Player) adopt(actions []sim.Action) error {
+func (p *Player) adopt(actions []stage.Action) error {
 	if err := checkSize(actions); err != nil {
 		return err
 	}
 	link := p.link
 	link.Actions = actions
-	beats, err := sim.Outline(p.ctx, link.Scenario, link.Options(nil))
+	outline, err := stage.Outline(p.ctx, link.Scenario, link.Options(nil))
 	if err == nil {
-		p.link, p.query, p.beats = link, link.Query(), beats
+		p.link, p.query, p.outline = link, link.Query(), outline
 	}
 	return err
 }
@@ -135,7 +136,7 @@ func (p *Player) reach(frame int) (err error) {
 		p.closeRun()
 		opts := p.link.Options(p.backend)
 		opts.History = p.view.Diagram
-		if p.run, err = sim.Start(p.ctx, p.link.Scenario, opts); err != nil {
+		if p.run, err = stage.Start(p.ctx, p.link.Scenario, opts); err != nil {
 			return err
 		}
 		run := p.run
@@ -161,9 +162,9 @@ func (p *Player) show() error {
 	p.frame, p.taken = frame, p.run.Taken()
 	// An older server may answer an action differently, and so change the run's length.
 	if frame.Ended && !frame.Acting && len(p.taken) == len(p.link.Actions) {
-		p.beats = p.beats[:min(len(p.beats), frame.Index+1)]
-	} else if missing := frame.Index + 2 - len(p.beats); missing > 0 {
-		p.beats = append(p.beats, make([]sim.Beat, missing)...)
+		p.outline = p.outline[:min(len(p.outline), frame.Index+1)]
+	} else if missing := frame.Index + 2 - len(p.outline); missing > 0 {
+		p.outline = append(p.outline, make([]stage.FrameSummary, missing)...)
 	}
 	return nil
 }
@@ -219,7 +220,7 @@ func (p *Player) back() error {
 }
 
 func (p *Player) skips(frame int) bool {
-	return frame > 0 && frame+1 < len(p.beats) && p.beats[frame].Quiet && p.beats[frame+1].Quiet
+	return frame > 0 && frame+1 < len(p.outline) && p.outline[frame].Quiet && p.outline[frame+1].Quiet
 }
 
 // act takes a step after the frame on show. Any later actions are dropped.

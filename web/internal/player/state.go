@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/problem"
 )
 
@@ -31,10 +32,10 @@ type View struct {
 type State struct {
 	Link    // its Scenario is nil in the blank playground
 	Backend string
-	Frame   sim.Frame
+	Frame   stage.Frame
 	View    View
-	History sim.History // if the View has the diagram
-	Beats   []sim.Beat
+	History stage.History // if the View has the diagram
+	Outline []stage.FrameSummary
 	Query   url.Values // of the link to this frame
 	Answer  int        // the index of the choice made at the frame's question, or -1
 	Hints   []string
@@ -47,8 +48,8 @@ func (s State) Held() bool { return s.Frame.Question != nil && s.Answer < 0 }
 // Passed reports whether every condition of the goal holds.
 func (s State) Passed() bool { return passed(s.Frame) }
 
-func passed(f sim.Frame) bool {
-	return !slices.ContainsFunc(f.Goal, func(c sim.Condition) bool { return !c.Holds })
+func passed(f stage.Frame) bool {
+	return !slices.ContainsFunc(f.Goal, func(c stage.Condition) bool { return !c.Holds })
 }
 
 // coach keeps a visitor's hints and verdict for an exercise, which may be nil.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
 )
@@ -22,7 +22,7 @@ var following = map[view.Phase]view.Phase{view.Open: view.Closed, view.Closed: v
 
 // namePoll gives a question, which may be nil, a poll of its own. It reports false if there was no need.
 // The name stays the same when the run is rewound, and changes when a scenario is presented anew.
-func (p *presentation) namePoll(q *sim.Question) bool {
+func (p *presentation) namePoll(q *stage.Question) bool {
 	if q == nil || p.PollNames[q.ID] != "" {
 		return false
 	}
@@ -39,14 +39,14 @@ func (p *presentation) namePoll(q *sim.Question) bool {
 	return true
 }
 
-func (p *presentation) pollOn(q *sim.Question) poll { return p.Polls[p.PollNames[q.ID]] }
+func (p *presentation) pollOn(q *stage.Question) poll { return p.Polls[p.PollNames[q.ID]] }
 
-func (p *presentation) ballot(q *sim.Question, round int) string {
+func (p *presentation) ballot(q *stage.Question, round int) string {
 	return fmt.Sprintf("%s-%d", p.PollNames[q.ID], round)
 }
 
 // openBallot returns the ballot in which students may vote on a question, which may be nil, or else "" and 0.
-func (p *presentation) openBallot(q *sim.Question) (ballot string, choices int) {
+func (p *presentation) openBallot(q *stage.Question) (ballot string, choices int) {
 	if q == nil || p.pollOn(q).Phase != view.Open {
 		return "", 0
 	}
@@ -54,12 +54,12 @@ func (p *presentation) openBallot(q *sim.Question) (ballot string, choices int) 
 }
 
 // awaitsAnswer reports whether a question, which may be nil, has yet to be revealed.
-func (p *presentation) awaitsAnswer(q *sim.Question) bool {
+func (p *presentation) awaitsAnswer(q *stage.Question) bool {
 	return q != nil && p.pollOn(q).Phase != view.Revealed
 }
 
 // conduct moves the vote on a question.
-func (p *presentation) conduct(q *sim.Question, op string) error {
+func (p *presentation) conduct(q *stage.Question, op string) error {
 	if q == nil {
 		return problem.Invalid("there is no question here")
 	}
@@ -84,7 +84,7 @@ func (p *presentation) conduct(q *sim.Question, op string) error {
 }
 
 // publicPoll returns the vote on a question as everyone may see it.
-func (r *Room) publicPoll(q *sim.Question) (public *view.Poll, err error) {
+func (r *Room) publicPoll(q *stage.Question) (public *view.Poll, err error) {
 	shown := r.state.onShow()
 	vote := shown.pollOn(q)
 	public = &view.Poll{Question: q, Ballot: shown.ballot(q, vote.Round), Round: vote.Round, Phase: vote.Phase}

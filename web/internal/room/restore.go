@@ -8,7 +8,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/player"
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/view"
@@ -69,7 +69,7 @@ func (r *Room) resolve(address string) (player.Link, error) {
 func (r *Room) playPart(link player.Link, v player.View) (leftOut string, err error) {
 	actions := link.Actions
 	playFirst := func(n int) error {
-		link.Actions = append([]sim.Action(nil), actions[:n]...)
+		link.Actions = append([]stage.Action(nil), actions[:n]...)
 		return r.play(link, v)
 	}
 	lostExercise := link.Exercise == nil && strings.Contains(r.state.onShow().Run, "/exercises/")
@@ -108,8 +108,8 @@ func (r *Room) findQuestion(shown *presentation) error {
 	}
 	at := r.player.State()
 	candidates := []int{shown.Asked}
-	for i, beat := range at.Beats {
-		if beat.Mark == "question" {
+	for i, summary := range at.Outline {
+		if summary.Mark == "question" {
 			candidates = append(candidates, i)
 		}
 	}

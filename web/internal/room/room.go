@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/player"
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/store"
@@ -37,9 +37,9 @@ type Room struct {
 	newScenarios bool       // the stored ballot has not been checked against this replica's scenarios
 	state        state
 	player       *player.Player
-	question     *sim.Question // whose poll is on show, or nil
-	asked        int           // the frame that asks it
-	warning      string        // for the presenter: what of the stored run no longer plays
+	question     *stage.Question // whose poll is on show, or nil
+	asked        int             // the frame that asks it
+	warning      string          // for the presenter: what of the stored run no longer plays
 }
 
 // Scene returns the latest.

@@ -4,21 +4,21 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
-func isWorker(a sim.Actor) bool { return a.Program != "" || a.Job != "" || a.Outside }
+func isWorker(a stage.Actor) bool { return a.Program != "" || a.Job != "" || a.Outside }
 
-func isDown(a sim.Actor) bool {
+func isDown(a stage.Actor) bool {
 	return a.State == "killed" || a.State == "crashed" || a.State == "finished" || a.State == "disconnected"
 }
 
 // closedShown is how many connections that have closed stay on the stage.
 const closedShown = 2
 
-func (p Page) actors(workers bool) []sim.Actor {
+func (p Page) actors(workers bool) []stage.Actor {
 	closed := 0
-	return slices.DeleteFunc(slices.Clone(p.Frame.Actors), func(a sim.Actor) bool {
+	return slices.DeleteFunc(slices.Clone(p.Frame.Actors), func(a stage.Actor) bool {
 		if a.Outside && isDown(a) {
 			closed++
 			return !workers || closed > closedShown
@@ -62,7 +62,7 @@ func (p Page) justFailed(actor string) bool {
 // spareSender is a name that no actor has yet, for one more connection from the console.
 func (p Page) spareSender() string {
 	name := "other"
-	for n := 2; slices.ContainsFunc(p.Frame.Actors, func(a sim.Actor) bool { return a.Name == name }); n++ {
+	for n := 2; slices.ContainsFunc(p.Frame.Actors, func(a stage.Actor) bool { return a.Name == name }); n++ {
 		name = fmt.Sprint("other-", n)
 	}
 	return name

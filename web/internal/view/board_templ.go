@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // chip is a message in one place. static/js/motion.js moves chips between zones.
@@ -287,7 +287,7 @@ func heading(kind, name, note string, dlq bool) templ.Component {
 	})
 }
 
-func stream(p Page, s sim.Stream) templ.Component {
+func stream(p Page, s stage.Stream) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -448,7 +448,7 @@ func stream(p Page, s sim.Stream) templ.Component {
 	})
 }
 
-func marker(s sim.Stream, r sim.Reader, kind string) templ.Component {
+func marker(s stage.Stream, r stage.Reader, kind string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -548,7 +548,7 @@ func marker(s sim.Stream, r sim.Reader, kind string) templ.Component {
 	})
 }
 
-func group(p Page, s sim.Stream, g sim.Group) templ.Component {
+func group(p Page, s stage.Stream, g stage.Group) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -678,7 +678,7 @@ func group(p Page, s sim.Stream, g sim.Group) templ.Component {
 	})
 }
 
-func pendingEntry(p Page, identity string, e sim.Pending) templ.Component {
+func pendingEntry(p Page, identity string, e stage.Pending) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -949,7 +949,7 @@ func pendingEntry(p Page, identity string, e sim.Pending) templ.Component {
 	})
 }
 
-func list(l sim.List) templ.Component {
+func list(l stage.List) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1077,7 +1077,7 @@ func chips(zone, owner string, names []string) templ.Component {
 }
 
 // channel draws a pipe that holds nothing, with what fell off it beneath.
-func channel(c sim.Channel) templ.Component {
+func channel(c stage.Channel) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1276,7 +1276,7 @@ func channel(c sim.Channel) templ.Component {
 	})
 }
 
-func otherKeys(b sim.Board) templ.Component {
+func otherKeys(b stage.Board) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

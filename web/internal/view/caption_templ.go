@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 func caption(p Page) templ.Component {
@@ -495,7 +495,7 @@ func forked(p Page) templ.Component {
 	})
 }
 
-func question(q *sim.Question) templ.Component {
+func question(q *stage.Question) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -585,7 +585,7 @@ func question(q *sim.Question) templ.Component {
 	})
 }
 
-func feedback(q *sim.Question, chosen sim.Choice) templ.Component {
+func feedback(q *stage.Question, chosen stage.Choice) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

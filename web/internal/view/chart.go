@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // linesShown is how many streams, lists or groups one strip of the chart has room for.
@@ -15,7 +15,7 @@ const linesShown = 4
 // strip is the part of the chart that has one measure.
 type strip struct {
 	measure, word, meaning string
-	lines                  []sim.Series
+	lines                  []stage.Series
 	more                   int
 	top                    int // the value at its upper edge
 }
@@ -53,16 +53,16 @@ func (p Page) strips() []strip {
 }
 
 // name tells a line from the others of its strip.
-func (s strip) name(line sim.Series) string {
-	if line.Group == "" || slices.ContainsFunc(s.lines, func(other sim.Series) bool { return other.Group == line.Group && other.Key != line.Key }) {
+func (s strip) name(line stage.Series) string {
+	if line.Group == "" || slices.ContainsFunc(s.lines, func(other stage.Series) bool { return other.Group == line.Group && other.Key != line.Key }) {
 		return label(line.Key)
 	}
 	return label(line.Group)
 }
 
-func latest(line sim.Series) int { return line.Values[len(line.Values)-1] }
+func latest(line stage.Series) int { return line.Values[len(line.Values)-1] }
 
-func latestText(line sim.Series) string {
+func latestText(line stage.Series) string {
 	if latest(line) < 0 {
 		return "?"
 	}
@@ -73,7 +73,7 @@ func latestText(line sim.Series) string {
 func (s strip) y(value int) float64 { return 1 - float64(value)/float64(s.top) }
 
 // paths draws a line in steps, and the area beneath it, in a box of 1000 by 100.
-func (s strip) paths(line sim.Series, a axis) (outline, area string) {
+func (s strip) paths(line stage.Series, a axis) (outline, area string) {
 	var o, f strings.Builder
 	values := line.Values
 	for i := 0; i < len(values); {

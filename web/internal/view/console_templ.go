@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 func console(p Page) templ.Component {
@@ -277,12 +277,12 @@ func log(p Page) templ.Component {
 
 // logged is an event with its reply as text, so that two can be compared.
 type logged struct {
-	sim.Event
+	stage.Event
 	reply   string
 	refused bool
 }
 
-func loggedAs(e sim.Event) logged {
+func loggedAs(e stage.Event) logged {
 	l := logged{Event: e}
 	if l.Reply = nil; e.Reply != nil && e.Typed {
 		l.reply, l.refused = clip(e.Reply.CLI(), 8000), e.Reply.IsError()
@@ -446,9 +446,9 @@ func happening(e logged) templ.Component {
 			}
 		case e.Kind != "command" && e.Kind != "reply":
 			var templ_7745c5c3_Var20 string
-			templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(clip(predicate(e.Event), 400))
+			templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(clip(e.Predicate, 400))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/view/console.templ`, Line: 101, Col: 34}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/view/console.templ`, Line: 101, Col: 27}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var20))
 			if templ_7745c5c3_Err != nil {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // How many actors and jobs have a lane to themselves. The rest share one.
@@ -22,7 +22,7 @@ const longGap = 5 * time.Second
 // lane is one column of the sequence diagram.
 type lane struct {
 	name, kind string // the kind is "actor", "redis", "outside" or "others"
-	actor      sim.Actor
+	actor      stage.Actor
 }
 
 func (l lane) tip() string {
@@ -48,7 +48,7 @@ func (p Page) lanes() lanes {
 			shown[name] = true
 		}
 	}
-	for _, e := range slices.Backward(p.History.Passages) {
+	for _, e := range slices.Backward(p.History.Spans) {
 		show(e.Actor)
 	}
 	var clients, workers, jobs lanes
@@ -116,7 +116,7 @@ func (ls lanes) bars(stateOf func(lane) string) (bars []bar) {
 	return bars
 }
 
-// band is what the diagram draws for a passage, or for a gap between two.
+// band is what the diagram draws for a span, or for a gap between two.
 type band struct {
 	key     string
 	clock   string // "" if it is that of the band before
@@ -161,8 +161,8 @@ func (p Page) bands(ls lanes) []band {
 		}
 		all = append(all, b)
 	}
-	passages := p.History.Passages
-	for i, e := range passages {
+	spans := p.History.Spans
+	for i, e := range spans {
 		id, start := strconv.Itoa(p.History.Earlier+i), time.Duration(e.Millis)*time.Millisecond
 		if i == 0 && p.History.Earlier > 0 {
 			states = e.States
@@ -171,7 +171,7 @@ func (p Page) bands(ls lanes) []band {
 		}
 		b := band{key: id, frame: e.Frame, now: e.Frame == p.Frame.Index, text: e.Text}
 		if p.Live != nil {
-			b.frame, b.now = -1, i == len(passages)-1
+			b.frame, b.now = -1, i == len(spans)-1
 		}
 		if at = start; e.Kind == "idle" {
 			b.pause, at = idleText(e), start+e.Lasts
@@ -187,7 +187,7 @@ func (p Page) bands(ls lanes) []band {
 	return all
 }
 
-func idleText(e sim.Passage) string {
+func idleText(e stage.Span) string {
 	switch {
 	case e.Moved > 0 || e.Lasts == 0:
 		return count(e.Count, "more command", "more commands") + " like these"
@@ -197,7 +197,7 @@ func idleText(e sim.Passage) string {
 	return span(e.Lasts) + " pass · " + count(e.Count, "poll finds", "polls find") + " nothing"
 }
 
-func (ls lanes) strokes(e sim.Passage) []stroke {
+func (ls lanes) strokes(e stage.Span) []stroke {
 	actor, redis := ls.find("actor", e.Actor), ls.find("redis", "Redis")
 	note := func(class, icon, word, rest string) []stroke {
 		return []stroke{{class: "remark " + class, from: actor, to: actor, icon: icon, word: word, rest: clip(rest, 120), tip: clip(e.Text, 400)}}
@@ -236,12 +236,12 @@ func (ls lanes) strokes(e sim.Passage) []stroke {
 		actor = ls.find("outside", e.Subject)
 		return note("done", "done", "stops failing", "")
 	case "drop":
-		return note("stuck", "fault", "", predicate(e.Event))
+		return note("stuck", "fault", "", e.Predicate)
 	}
-	return note("", "", "", predicate(e.Event))
+	return note("", "", "", e.Predicate)
 }
 
-func request(e sim.Passage, from, to int) stroke {
+func request(e stage.Span, from, to int) stroke {
 	name := commandName(e.Command)
 	s := stroke{class: "request", from: from, to: to, word: name, rest: clip(arguments(e.Command), 120), tip: clip(e.Command, 400)}
 	if e.Count > 1 {
@@ -253,7 +253,7 @@ func request(e sim.Passage, from, to int) stroke {
 	return s
 }
 
-func reply(e sim.Passage, from, to int) stroke {
+func reply(e stage.Span, from, to int) stroke {
 	text := e.Reply.String()
 	s := stroke{class: "response", from: from, to: to, tip: clip(text, 400)}
 	switch {
@@ -280,7 +280,7 @@ func (s stroke) lost(word string) stroke {
 	return s
 }
 
-func work(e sim.Passage, from, to int) stroke {
+func work(e stage.Span, from, to int) stroke {
 	s := stroke{class: "work done", from: from, to: to, icon: "done", messages: messageNames(e), tip: clip(e.Text, 400)}
 	switch {
 	case e.Again:
@@ -293,8 +293,8 @@ func work(e sim.Passage, from, to int) stroke {
 	return s
 }
 
-// messageNames lists a passage's messages. If there are many, "" stands for those between the first and the last.
-func messageNames(e sim.Passage) []string {
+// messageNames lists a span's messages. If there are many, "" stands for those between the first and the last.
+func messageNames(e stage.Span) []string {
 	if e.Moved > 4 {
 		return []string{label(e.Messages[0]), "", label(e.Messages[len(e.Messages)-1])}
 	}

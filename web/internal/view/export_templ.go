@@ -99,7 +99,7 @@ func Export(report *sim.Report, tapes []Tape) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = stage(first).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = stageBody(first).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // connect shows how to reach a live sandbox from outside.
@@ -193,7 +193,7 @@ func clockControl(p Page) templ.Component {
 }
 
 // connection is a client on the RESP port.
-func connection(p Page, a sim.Actor) templ.Component {
+func connection(p Page, a stage.Actor) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/a-h/templ"
 	"rsc.io/qr"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/store"
 )
 
@@ -34,7 +34,7 @@ const (
 
 // Poll is one round of the vote on a question.
 type Poll struct {
-	Question *sim.Question
+	Question *stage.Question
 	Ballot   string
 	Round    int // from 0
 	Phase    Phase

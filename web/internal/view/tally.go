@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // inFlight is how the page tells a stuck message that someone is working on.
@@ -16,19 +17,19 @@ const messagesShown = 6
 // bucket is the messages of one job that have one fate.
 type bucket struct {
 	fate, meaning string
-	messages      []sim.Message
+	messages      []stage.Message
 }
 
 func (b bucket) word() string { return strings.ReplaceAll(b.fate, "-", " ") }
 
-func (b bucket) shown() []sim.Message {
+func (b bucket) shown() []stage.Message {
 	if len(b.messages) > messagesShown {
 		return b.messages[:messagesShown-1]
 	}
 	return b.messages
 }
 
-func buckets(job sim.Job) []bucket {
+func buckets(job stage.Job) []bucket {
 	all := []bucket{
 		{fate: string(sim.Waiting), meaning: "Still to be delivered."},
 		{fate: inFlight, meaning: "Delivered, and a live worker has it in hand."},
@@ -48,7 +49,7 @@ func buckets(job sim.Job) []bucket {
 	return all
 }
 
-func shownFate(m sim.Message) string {
+func shownFate(m stage.Message) string {
 	if m.InFlight {
 		return inFlight
 	}
@@ -75,12 +76,12 @@ func initial(name string) string {
 	return clip(label(name), 4)
 }
 
-func messageDetail(m sim.Message) string {
+func messageDetail(m stage.Message) string {
 	return fmt.Sprintf("%s\n%s, performed %s", label(m.Name), bucket{fate: shownFate(m)}.word(), count(m.Performed, "time", "times"))
 }
 
 // conditionText says what a line of a goal asks for.
-func conditionText(c sim.Condition) string {
+func conditionText(c stage.Condition) string {
 	return sentence(c.Subject) + ": " + unbracket(c.Want)
 }
 

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/problem"
 )
 
@@ -89,7 +89,7 @@ func sentence(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-func entryDetail(e sim.Entry) string {
+func entryDetail(e stage.Entry) string {
 	lines := []string{e.ID}
 	for i := 0; i+1 < len(e.Fields); i += 2 {
 		if len(lines) > 12 {
@@ -101,7 +101,7 @@ func entryDetail(e sim.Entry) string {
 	return strings.Join(lines, "\n")
 }
 
-func stateText(a sim.Actor) string {
+func stateText(a stage.Actor) string {
 	switch {
 	case a.State == "idle" && a.Program != "":
 		return "not started"
@@ -135,9 +135,6 @@ func arguments(command string) string {
 	_, rest, _ := strings.Cut(command, " ")
 	return rest
 }
-
-// predicate tells an event without its actor.
-func predicate(e sim.Event) string { return strings.TrimPrefix(e.Text, e.Actor+" ") }
 
 // told is what a visitor may be told of an error, as a sentence without its full stop.
 func told(err error) string { return sentence(problem.Of(err).Message) }

@@ -48,8 +48,8 @@ func (p Page) Place() Place {
 		return Place{URL: p.Live.Path, Live: true, View: p.View, Mover: key("actor", f.Mover)}
 	}
 	place := Place{
-		URL: p.link(""), Frame: f.Index, Last: len(p.Beats) - 1, View: p.View,
-		Held: p.Held(), Acting: f.Acting, Quiet: p.Beats[f.Index].Quiet, Mover: key("actor", f.Mover),
+		URL: p.link(""), Frame: f.Index, Last: len(p.Outline) - 1, View: p.View,
+		Held: p.Held(), Acting: f.Acting, Quiet: p.Outline[f.Index].Quiet, Mover: key("actor", f.Mover),
 	}
 	if f.Settled && f.Caption != "" {
 		place.Read = 800 + 45*utf8.RuneCountInString(f.Caption)

@@ -15,7 +15,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 )
 
 // replay runs a listing through a program's life, and says where it first differs.
@@ -35,7 +35,7 @@ func replay(ctx context.Context, f function, l *life, lineOf func(int) int) erro
 	return t.mismatch
 }
 
-func isNoRequest(e sim.Event) bool {
+func isNoRequest(e stage.Event) bool {
 	switch e.Kind {
 	case "block":
 		return e.Command == ""
@@ -47,7 +47,7 @@ func isNoRequest(e sim.Event) bool {
 	return false
 }
 
-func describe(e sim.Event) string {
+func describe(e stage.Event) string {
 	if e.Command != "" {
 		return e.Command
 	}
@@ -56,7 +56,7 @@ func describe(e sim.Event) string {
 
 // tape is what is left of a life.
 type tape struct {
-	events    []sim.Event
+	events    []stage.Event
 	lineOf    func(int) int
 	firstLine int // of the listing, in its file
 	mismatch  error
@@ -65,9 +65,9 @@ type tape struct {
 var errOver = errors.New("the program's life ended here")
 
 // take compares a request of the listing with the program's next.
-func (t *tape) take(request string, same func(sim.Event) bool) (sim.Event, error) {
+func (t *tape) take(request string, same func(stage.Event) bool) (stage.Event, error) {
 	if t.mismatch != nil || len(t.events) == 0 {
-		return sim.Event{}, errOver
+		return stage.Event{}, errOver
 	}
 	e := t.events[0]
 	t.events = t.events[1:]
@@ -90,7 +90,7 @@ func callingLine() int {
 }
 
 func (t *tape) work(order any, _ ...string) error {
-	e, err := t.take(fmt.Sprint("work for ", order), func(e sim.Event) bool {
+	e, err := t.take(fmt.Sprint("work for ", order), func(e stage.Event) bool {
 		name, _, _ := strings.Cut(e.Text[strings.LastIndex(e.Text, " for ")+1:], ",")
 		return e.Kind == "work" && name == fmt.Sprint("for ", order)
 	})
@@ -102,15 +102,15 @@ func (t *tape) work(order any, _ ...string) error {
 
 func (t *tape) sleep(d time.Duration) {
 	// A mismatch stays in the tape, and fails the next command.
-	_, _ = t.take("a sleep of "+d.String(), func(e sim.Event) bool {
+	_, _ = t.take("a sleep of "+d.String(), func(e stage.Event) bool {
 		slept, _ := time.ParseDuration(e.Text[strings.LastIndex(e.Text, " ")+1:])
 		return e.Kind == "sleep" && slept == d
 	})
 }
 
 // command returns the reply that the program got to the same command.
-func (t *tape) command(args []string) (*sim.Reply, error) {
-	e, err := t.take(strings.Join(args, " "), func(e sim.Event) bool {
+func (t *tape) command(args []string) (*stage.Reply, error) {
+	e, err := t.take(strings.Join(args, " "), func(e stage.Event) bool {
 		return e.Command != "" && sameCommand(strings.Fields(e.Command), args)
 	})
 	if err == nil && e.Kind == "block" && len(t.events) > 0 {
@@ -175,7 +175,7 @@ func (c *conn) Write(data []byte) (int, error) {
 
 func (c *conn) Read(data []byte) (int, error) {
 	if c.replies.Len() == 0 {
-		e, err := c.tape.take("a wait for a published message", func(e sim.Event) bool { return e.Kind == "message" })
+		e, err := c.tape.take("a wait for a published message", func(e stage.Event) bool { return e.Kind == "message" })
 		if err == nil {
 			err = c.answer(e.Reply)
 		}
@@ -211,7 +211,7 @@ func readCommand(wire *bytes.Buffer) ([]string, error) {
 	return args, nil
 }
 
-func (c *conn) answer(reply *sim.Reply) error {
+func (c *conn) answer(reply *stage.Reply) error {
 	text, err := reply.MarshalJSON()
 	if err != nil {
 		return err

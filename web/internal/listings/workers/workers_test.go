@@ -14,6 +14,7 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/listings"
 )
 
@@ -40,7 +41,7 @@ func TestMain(m *testing.M) {
 // life is the requests of one run of a program, from its start to its end or the script's.
 type life struct {
 	actor  string
-	events []sim.Event
+	events []stage.Event
 }
 
 // play returns the text of a scenario's programs, and the lives that its script gives each.
@@ -58,7 +59,7 @@ func play(t *testing.T, name string) (sources map[string]string, lives map[strin
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := sim.Play(t.Context(), sc, nil)
+	result, err := stage.Play(t.Context(), sc, nil)
 	if err != nil || result.Failures != nil {
 		t.Fatal(err, result.Failures)
 	}

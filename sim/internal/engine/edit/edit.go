@@ -1,0 +1,125 @@
+// Package edit runs a visitor's text for a program in a child process, under caps on time and memory.
+package edit
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/internal/engine/program"
+	"github.com/acklab/acklab/sim/internal/engine/scenario"
+	"github.com/acklab/acklab/sim/internal/jail"
+	"github.com/acklab/acklab/sim/share"
+)
+
+// The caps on a visitor's program.
+const (
+	maxSource    = 16 << 10
+	maxEditBytes = 8 << 20 // of the requests in one run
+	editMemory   = 256 << 20
+	editTime     = 10 * time.Second // of processor time, for a whole search; one of a worker that starves under traffic takes 3
+)
+
+// job asks a child to record a run, to explore, or to say what a program prints.
+type job struct {
+	Kind     jobKind
+	File     string
+	Data     []byte
+	Workers  play.Workers
+	Exercise string
+	Trial    string
+	Actions  []play.Action
+	Search   play.Search
+}
+
+type jobKind uint8
+
+const (
+	recordJob jobKind = iota
+	exploreJob
+	executeJob
+)
+
+type result struct {
+	Takes          []program.Take
+	Findings       play.Findings
+	Printed        []string
+	Mistake        *play.SourceError
+	Error          string
+	Busy, Internal bool // Error is an ErrBusy, or an ErrInternal
+}
+
+var pool = jail.New("program", jail.Limits{Time: editTime, Memory: editMemory})
+
+// Main lets edited programs run, as [jail.Pool.Main] does.
+func Main() { pool.Main(serve) }
+
+// Enabled reports whether Main has been called.
+func Enabled() bool { return pool.Enabled() }
+
+// Record loads config.Edit with what the edited program asks for in a run.
+func Record(ctx context.Context, sc *scenario.Scenario, config play.Config, trial string, actions []play.Action) error {
+	r, err := job{Kind: recordJob, Workers: config.Workers, Exercise: config.Exercise, Trial: trial, Actions: actions}.send(ctx, sc)
+	if err == nil {
+		config.Edit.Load(r.Takes)
+	}
+	return err
+}
+
+// Explore is [play.Explore] for an edited program, on embedded Redis. It tells of no progress.
+func Explore(ctx context.Context, sc *scenario.Scenario, workers play.Workers, search play.Search) (play.Findings, error) {
+	r, err := job{Kind: exploreJob, Workers: workers, Search: search}.send(ctx, sc)
+	return r.Findings, err
+}
+
+func encode(value any) []byte {
+	var b bytes.Buffer
+	if err := gob.NewEncoder(&b).Encode(value); err != nil {
+		panic(err) // jobs and results are plain data
+	}
+	return b.Bytes()
+}
+
+// send has a child do a job.
+func (j job) send(ctx context.Context, sc *scenario.Scenario) (result, error) {
+	var r result
+	if err := sc.NeedProgram(j.Workers.Program); err != nil {
+		return r, err
+	}
+	if len(j.Workers.Source) > maxSource {
+		return r, fmt.Errorf("a program is at most %d KiB", maxSource>>10)
+	}
+	j.File, j.Data = sc.File, sc.Data
+	data, err := pool.Do(ctx, encode(j), nil)
+	switch {
+	case ctx.Err() != nil:
+		return r, ctx.Err()
+	case errors.Is(err, jail.ErrBusy):
+		return r, share.ErrBusy
+	case errors.Is(err, jail.ErrMemory):
+		return r, fmt.Errorf("the program was stopped: it took more than %d MiB of memory; look for a string or a list that keeps growing", editMemory>>20)
+	case errors.Is(err, jail.ErrStack):
+		return r, errors.New("the program was stopped: its calls or brackets nest too deeply")
+	case errors.Is(err, jail.ErrTime):
+		return r, fmt.Errorf("the program was stopped: it computed for more than %s; look for a loop that never ends, or never waits", editTime)
+	case err == nil:
+		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&r)
+	}
+	switch {
+	case err != nil:
+		return r, fmt.Errorf("%w to run the program: %w", share.ErrInternal, err)
+	case r.Mistake != nil:
+		return r, r.Mistake
+	case r.Busy:
+		return r, share.Busy(r.Error)
+	case r.Internal:
+		return r, fmt.Errorf("%w in the program's process: %s", share.ErrInternal, r.Error)
+	case r.Error != "":
+		return r, errors.New(r.Error)
+	}
+	return r, nil
+}

@@ -1,0 +1,61 @@
+package edit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/internal/engine/program"
+	"github.com/acklab/acklab/sim/internal/engine/scenario"
+	"github.com/acklab/acklab/sim/internal/engine/world"
+)
+
+const maxPrinted = 1 << 20
+
+var alone = sync.OnceValues(func() (*scenario.Scenario, error) {
+	return scenario.Parse("program.yaml", []byte(`
+title: One program
+programs: {program: pass}
+actors: {program: {program: program}}
+steps: [{start: program}, {wait: 24h}]`))
+})
+
+// Execute runs a program once, on an empty embedded Redis, and returns the lines that it printed.
+func Execute(ctx context.Context, source string) ([]string, error) {
+	sc, err := alone()
+	if err != nil {
+		return nil, err
+	}
+	r, err := job{Kind: executeJob, Workers: play.Workers{Program: "program", Source: source}}.send(ctx, sc)
+	return r.Printed, err
+}
+
+// execute runs in the child.
+func execute(ctx context.Context, sc *scenario.Scenario, e *play.Edit) (printed []string, err error) {
+	p, err := play.New(ctx, sc, play.Config{Edit: e})
+	if err != nil {
+		return nil, err
+	}
+	bytes, ended := 0, false
+	p.Config.Observer = play.Listener(func(event world.Event) {
+		switch event.Kind {
+		case world.Print:
+			printed = append(printed, event.Text)
+			if bytes += len(event.Text) + 1; bytes > maxPrinted {
+				p.World.Abort(errors.New("the program was stopped: it printed more than 1 MiB"))
+			}
+		case world.Exit:
+			ended = true
+		case world.Crash:
+			mistake := &program.Error{Line: event.Line, Col: 1, Msg: event.Text}
+			p.World.Abort(e.Locate(cmp.Or(p.World.Actor(event.Actor).Mistake, mistake), sc.Program(e.Program)))
+		}
+	})
+	p.TakeAll(sc.Steps)
+	if !ended {
+		p.World.Abort(errors.New("the program never came to its end; look for a loop or a read that waits for ever"))
+	}
+	return printed, p.Finish()
+}

@@ -1,0 +1,177 @@
+// Package scenario reads and checks scenario files.
+package scenario
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/acklab/acklab/sim/internal/engine/program"
+	"github.com/acklab/acklab/sim/internal/spell"
+	"github.com/acklab/acklab/sim/yamlfile"
+)
+
+// You is the sender of a command that names none.
+const You = "you"
+
+// Scenario is a checked scenario file. Nothing changes it after Parse.
+// Durations are in milliseconds.
+type Scenario struct {
+	Name string // of its file, without the folder and the extension
+	File string
+	Data []byte // of the file
+
+	Title     string
+	Summary   string
+	Needs     Version
+	Queues    []string
+	DLQ       string
+	NameField string
+	Jobs      []*Job
+	Programs  []*Program
+	Actors    []*Actor
+	Steps     []Step
+	Exercises []*Exercise
+	Explore   *Explore
+	Vars      []string // the names of every actor's vars
+	Receivers []string // the actors that a `received` condition names
+}
+
+// Job is a side effect that is owed once for each message of its queues.
+type Job struct {
+	Name       string
+	Takes      int64
+	Fails      map[string]int // how many first attempts fail, by message name
+	Crashes    map[string]int
+	Queues     []string
+	Groups     []string
+	Processing []string
+}
+
+// Program is a named program with its place in the file.
+type Program struct {
+	Name   string
+	Source string
+	Code   *program.Program
+	origin yamlfile.Pos // of the source's first character
+	inline bool
+}
+
+// Locate turns a mistake in the program into one in its file.
+func (p *Program) Locate(err *program.Error) *yamlfile.Error {
+	pos, where := p.origin, fmt.Sprintf("program %s", p.Name)
+	if p.inline {
+		where += fmt.Sprintf(", line %d", err.Line)
+	} else {
+		pos.Line += err.Line - 1
+		pos.Col += err.Col - 1
+	}
+	return &yamlfile.Error{Pos: pos, Msg: where + ": " + err.Msg}
+}
+
+// Actor is a declared actor. Its Program and Job may be nil.
+type Actor struct {
+	Name     string
+	Program  *Program
+	Job      *Job
+	Vars     map[string]any
+	Restarts bool
+	Restart  int64
+}
+
+// Exercise is a task that a student takes on after step From.
+type Exercise struct {
+	Pos      yamlfile.Pos
+	ID       string
+	Title    string
+	From     int // how many of the scenario's steps run first
+	Task     string
+	Allow    []Kind
+	Goal     []Condition
+	Hints    []string
+	Solution []Step
+	Wrong    []Step
+}
+
+// Explore says where the crash explorer starts.
+type Explore struct {
+	Setup   []Step
+	Actors  []*Actor
+	Traffic []*Actor // producers that run until the messages of a fault have got through
+}
+
+// Actor returns the declared actor of that name, or nil.
+func (s *Scenario) Actor(name string) *Actor { return find(s.Actors, name) }
+
+// Program returns the program of that name, or nil.
+func (s *Scenario) Program(name string) *Program { return find(s.Programs, name) }
+
+// Exercise returns the exercise with that ID, or nil.
+func (s *Scenario) Exercise(id string) *Exercise { return find(s.Exercises, id) }
+
+type named interface{ name() string }
+
+func (j *Job) name() string      { return j.Name }
+func (p *Program) name() string  { return p.Name }
+func (a *Actor) name() string    { return a.Name }
+func (e *Exercise) name() string { return e.ID }
+
+func find[T named](items []T, name string) (item T) {
+	if i := slices.IndexFunc(items, func(t T) bool { return t.name() == name }); i >= 0 {
+		return items[i]
+	}
+	return item
+}
+
+func names[T named](items []T) []string {
+	all := make([]string, len(items))
+	for i, item := range items {
+		all[i] = item.name()
+	}
+	return all
+}
+
+// Setup returns the steps that prepare Redis for the actors: those of
+// `explore.setup`, or else the commands before the first `start`.
+func (s *Scenario) Setup() []Step {
+	if s.Explore != nil && s.Explore.Setup != nil {
+		return s.Explore.Setup
+	}
+	var setup []Step
+	for _, step := range s.Steps {
+		switch step.Kind {
+		case Do:
+			setup = append(setup, step)
+		case Start, Reset:
+			return setup
+		}
+	}
+	return setup
+}
+
+// Cast returns the actors that a trial starts, apart from its traffic: those of
+// `explore.actors`, or else all that have a program.
+func (s *Scenario) Cast() (actors, traffic []*Actor) {
+	if s.Explore != nil {
+		actors, traffic = s.Explore.Actors, s.Explore.Traffic
+	}
+	if actors == nil {
+		actors = slices.DeleteFunc(slices.Clone(s.Actors), func(a *Actor) bool { return a.Program == nil })
+	}
+	return slices.DeleteFunc(slices.Clone(actors), func(a *Actor) bool { return slices.Contains(traffic, a) }), traffic
+}
+
+// NeedProgram returns an error unless the scenario has a program of that name.
+func (s *Scenario) NeedProgram(name string) error {
+	if s.Program(name) != nil {
+		return nil
+	}
+	return fmt.Errorf("%s has no program %q; %s", s.Name, name, spell.Hint(name, names(s.Programs)))
+}
+
+// Source returns the text of a program, or "" if there is none of that name.
+func (s *Scenario) Source(name string) string {
+	if p := s.Program(name); p != nil {
+		return p.Source
+	}
+	return ""
+}

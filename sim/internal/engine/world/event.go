@@ -1,0 +1,47 @@
+package world
+
+import (
+	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/redis/resp"
+)
+
+// Kind says what happened. The values are those of `acklab run --json`.
+type Kind string
+
+// The kinds of event.
+const (
+	Command     Kind = "command"      // Args were answered at once with Reply
+	Block       Kind = "block"        // Args were parked; with none, the actor listens
+	Reply       Kind = "reply"        // the parked Args got Reply
+	LostRequest Kind = "lost-request" // Args never reached Redis
+	LostReply   Kind = "lost-reply"   // Redis ran Args, and Reply never arrived
+	Message     Kind = "message"      // the actor took the push in Reply, or nil
+	Work        Kind = "work"         // Text is the job, Name the message
+	Sleep       Kind = "sleep"        // for Millis
+	Print       Kind = "print"        // Text
+	Spin        Kind = "spin"         // the actor polls without blocking
+	Start       Kind = "start"        // Text is the program
+	Exit        Kind = "exit"         // the program reached its end
+	Crash       Kind = "crash"        // Text is the cause
+	Kill        Kind = "kill"
+	Stall       Kind = "stall" // for Millis
+	Drop        Kind = "drop"  // Text is what will be lost
+	Heal        Kind = "heal"  // Text is the job
+)
+
+// Event is one line of a trace.
+type Event struct {
+	Time    int64 // milliseconds since the world began
+	Kind    Kind
+	Actor   string
+	Line    int // in the actor's program, or 0
+	Args    []string
+	Reply   resp.Value
+	Moves   []fate.Move
+	Name    string
+	Outcome fate.Outcome
+	Text    string
+	Millis  int64
+	Typed   bool // someone sent the command from the console
+	Quiet   bool // a program found nothing to do, or is repeating itself
+}

@@ -1,0 +1,113 @@
+package live
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/internal/engine/journal"
+	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/stage"
+)
+
+// ErrLost is wrapped by the error of a [Playground] that has given up its store, and cannot be brought back as it was.
+var ErrLost = errors.New("this sandbox has lost its state and cannot be rebuilt")
+
+func lost(reason string) error { return fmt.Errorf("%w, since %s; open a new one", ErrLost, reason) }
+
+// begin makes the sandbox's first run.
+func (s *Playground) begin() error {
+	r, err := s.origin(&s.journal.recording)
+	if err != nil {
+		return err
+	}
+	if r.Player.Meter.Charge(); r.Player.World.Err() != nil {
+		return r.Player.Finish()
+	}
+	s.journal.commit(r)
+	s.adopt(r)
+	return nil
+}
+
+// rebuild gives a broken sandbox a new run in the state that the last one had.
+func (s *Playground) rebuild() error {
+	if errors.Is(s.broken, play.ErrClosed) || errors.Is(s.broken, ErrLost) {
+		return s.broken
+	}
+	r, err := s.replay()
+	if errors.Is(err, ErrLost) {
+		s.broken = err
+		s.journal.discard(err.Error())
+	}
+	if err != nil {
+		return err
+	}
+	s.adopt(r)
+	// Those that were connected have been hung up on.
+	for _, a := range r.Player.World.Actors() {
+		if a.Peer() != nil {
+			s.apply(journal.Entry{Kind: journal.Disconnect, Actor: a.Name})
+		}
+	}
+	return nil
+}
+
+// replay plays the journal on an empty store, and checks each reply against the first time.
+func (s *Playground) replay() (*stage.Unscripted, error) {
+	j := &s.journal
+	if j.recording.Discarded() {
+		j.discard(journalFull)
+	}
+	if j.gap != "" {
+		return nil, lost(j.gap)
+	}
+	// A page asks each second, and a replay that runs out of memory half way is costly.
+	probe := share.Open(s.ctx, nil)
+	room := probe.Restore(s.lastSize)
+	if probe.Close(); !room {
+		return nil, share.ErrNoMemory
+	}
+	j.recording.Rewind()
+	r, err := s.origin(&j.recording)
+	if err != nil {
+		return nil, lostUnlessPassing(err)
+	}
+	for _, e := range j.entries {
+		if r.Player.World.Err() == nil {
+			perform(e.Entry, r)
+		}
+	}
+	if r.Player.World.Err() != nil {
+		return nil, lostUnlessPassing(r.Player.Finish())
+	}
+	if !j.recording.Resume() || r.Player.World.Now() != j.clock {
+		_ = r.Player.Close() // what an outage leaves behind is swept when its lease ends
+		return nil, lost("Redis answered its commands differently the second time")
+	}
+	return r, nil
+}
+
+// lostUnlessPassing is the error of a replay that failed. Only one that may work later is tried again.
+func lostUnlessPassing(err error) error {
+	if errors.Is(err, sim.ErrUnavailable) || errors.Is(err, sim.ErrBusy) {
+		return err
+	}
+	return lost("its replay failed: " + err.Error())
+}
+
+// adopt makes r the sandbox's run.
+func (s *Playground) adopt(r *stage.Unscripted) {
+	s.run, s.broken = r, nil
+	if !s.tick.IsZero() {
+		s.tick = time.Now()
+	}
+	r.Player.Meter.AfterEviction(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.run == r {
+			s.fail(share.ErrNoMemory)
+		}
+	})
+}

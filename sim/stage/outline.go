@@ -1,0 +1,62 @@
+package stage
+
+import (
+	"context"
+
+	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/words"
+)
+
+// FrameSummary sums up one frame, for a slider.
+type FrameSummary struct {
+	// Quiet is true if only the clock moved, or programs found nothing to do.
+	Quiet bool
+	// Mark is "part", "question", "fault", "action" or "".
+	Mark string
+	Text string // says what the mark is for
+	// Fate is set where a message is the first of its part to be stuck with
+	// nobody working on it, duplicated, lost or dead.
+	Fate sim.Fate
+}
+
+// Outline plays a run to its end and returns a FrameSummary for each of its frames.
+func Outline(ctx context.Context, sc *sim.Scenario, opts Options) (outline []FrameSummary, err error) {
+	r, err := start(ctx, sc, opts, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[sim.Fate]bool{}
+	err = play.PlayOut(r.cutter, func() { outline = append(outline, summarize(&r.cutter.Scene.Moment, r.player.World.Verdicts(), seen)) })
+	return outline, err
+}
+
+// summarize describes a frame. seen holds the bad fates that have been marked in this part.
+func summarize(s *play.Moment, verdicts []fate.Verdict, seen map[sim.Fate]bool) FrameSummary {
+	b := FrameSummary{Quiet: s.Loud == nil && s.Quiet != nil && !s.Settled && !s.Acted}
+	if s.Loud != nil {
+		b.Text = words.Event(s.Loud)
+	}
+	switch {
+	case s.Loud != nil && s.Loud.Kind == play.PartBegan:
+		clear(seen)
+		b.Mark = "part"
+	case s.Question != nil:
+		b.Mark, b.Text = "question", "a prediction"
+	case s.Fault:
+		b.Mark = "fault"
+	case s.Acted:
+		b.Mark = "action"
+	}
+	for _, v := range verdicts {
+		if v.Fate == fate.Waiting || v.Fate == fate.Done || v.InFlight || seen[v.Fate] {
+			continue
+		}
+		seen[v.Fate] = true
+		if b.Fate == "" {
+			b.Fate = v.Fate
+		}
+	}
+	return b
+}
