@@ -21,10 +21,19 @@ func Missing(t testing.TB, why string) {
 	t.Skip(why)
 }
 
+// Long skips a test under -short. It is for those that need a server or a browser, or take more than a moment.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("a long test, which -short leaves out")
+	}
+}
+
 // Postgres returns the URL of a new, empty schema, which is dropped when the test ends.
 // Connections to that URL have the schema's name as their application_name.
 func Postgres(t testing.TB) string {
 	t.Helper()
+	Long(t)
 	server := os.Getenv("ACKLAB_TEST_POSTGRES")
 	address, err := url.Parse(server)
 	if err != nil || address.Host == "" {
