@@ -1,259 +1,136 @@
 package sandbox
 
 import (
-	"math"
 	"slices"
-	"strconv"
 
-	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// Wakeup is the reply to a parked command.
+// Wakeup is the reply to a blocked command.
 type Wakeup struct {
 	Conn  *Conn
 	Reply resp.Value
 }
 
-// waiter is a parked command. Like Redis, the sandbox serves it by running it again.
-type waiter struct {
-	request
-	conn     *Conn
-	retry    []string // args, with each `$` as the ID it stood for
-	keys     []string
-	kind     string // the type of key that can serve it
-	deadline int64
-	bytes    int64 // of its arguments
+// blockedClients holds the connections that wait in a blocking command, and answers them
+// when their keys change or their time is up.
+type blockedClients struct {
+	db      *database
+	run     func(request) resp.Value
+	observe func(c *Conn, args []string, reply resp.Value)
 
-	group   string
-	claims  bool
-	minIdle int64
-	due     int64 // when a pending entry will have been idle for minIdle
+	waiters []*waiter   // in arrival order
+	ready   []keyChange // that the waiters have yet to hear of
+	woken   []Wakeup    // that the sandbox's owner has yet to take
 }
 
-// signal is a change to a key that the waiters have yet to hear of.
-type signal struct {
-	key    string
-	effect effect
-}
-
-// Woken returns the parked commands that were answered since the last call, in order.
-func (s *Sandbox) Woken() []Wakeup {
-	woken := s.woken
-	s.woken = nil
-	return woken
-}
-
-// NextDeadline returns the earliest time at which the clock alone may answer a
-// parked command: it times out, an entry becomes due for its CLAIM, or the
-// stream of its group expires.
-func (s *Sandbox) NextDeadline() (int64, bool) {
-	next := s.nextAlarm()
-	for _, w := range s.waiters {
-		if w.spec.Name != "XREADGROUP" {
-			continue
-		}
-		for _, name := range w.keys {
-			if k := s.keys[name]; k != nil && k.expires != 0 {
-				next = min(next, k.expires)
-			}
-		}
-	}
-	if next == never {
-		return 0, false
-	}
-	return next, true
-}
-
-func (s *Sandbox) nextAlarm() int64 {
-	next := never
-	for _, w := range s.waiters {
-		next = min(next, w.deadline, w.due)
-	}
-	return next
-}
-
-// after returns the time in ms milliseconds, or never if the clock cannot reach it.
-func (s *Sandbox) after(ms int64) int64 { return s.now + min(ms, never-s.now) }
-
-func (c *Conn) block(spec *command.Spec, args []string) (reply resp.Value, parked bool) {
-	s := c.sandbox
-	if reply = s.run(spec, args); reply.IsNil() || spec.Name == "WAIT" && !reply.IsError() {
-		if w := s.newWaiter(spec, args); w != nil {
+// runOrBlock runs a blocking command, and blocks its connection if it finds nothing and asks to wait.
+func (b *blockedClients) runOrBlock(c *Conn, r request) (reply resp.Value, blocked bool) {
+	reply = b.run(r)
+	if foundNothing(r, reply) {
+		if w := newWaiter(b.db, r); w != nil {
 			w.conn, c.waiter = c, w
-			s.waiters = append(s.waiters, w)
+			b.waiters = append(b.waiters, w)
 			return resp.Nil, true
 		}
 	}
-	s.observe(c, args, reply)
+	b.observe(c, r.args, reply)
 	return reply, false
 }
 
-// newWaiter describes a valid command that found nothing. It returns nil if the
-// command does not ask to wait.
-func (s *Sandbox) newWaiter(spec *command.Spec, args []string) *waiter {
-	var read command.Read
-	streams := spec.Name[0] == 'X'
-	if streams {
-		if read = command.ParseRead(args); read.Block == 0 {
-			return nil
-		}
+// remove drops a connection's blocked command, if it has one, with no reply.
+func (b *blockedClients) remove(c *Conn) {
+	if i := slices.Index(b.waiters, c.waiter); i >= 0 {
+		b.waiters = slices.Delete(b.waiters, i, i+1)
 	}
-	args = slices.Clone(args)
-	w := &waiter{request: request{spec, args}, retry: args, deadline: never, due: never, bytes: argumentBytes(args)}
-	for _, i := range spec.Keys(args) {
-		w.keys = append(w.keys, args[i])
-	}
-	var timeout int64
-	switch {
-	case streams:
-		timeout, _ = command.Int(args[read.Block])
-		s.followStreams(w, read)
-	case spec.Name == "WAIT":
-		if timeout, _ = s.replicaWait(args); timeout < 0 {
-			return nil
-		}
-	default:
-		timeout, _ = s.popTimeout(args)
-		w.kind = poppedKind(args[0])
-		if spec.Name == "BLMOVE" || spec.Name == "BRPOPLPUSH" {
-			w.keys = w.keys[:1]
-		}
-	}
-	if timeout > 0 {
-		w.deadline = s.after(timeout)
-	}
-	return w
+	c.waiter = nil
 }
 
-// followStreams leaves `+` as it is: Redis answers it with whichever entry is
-// last when the reader wakes.
-func (s *Sandbox) followStreams(w *waiter, read command.Read) {
-	w.kind = "stream"
-	if read.Group > 0 {
-		w.group = w.args[read.Group]
-		if w.claims = read.Claim > 0; w.claims {
-			w.minIdle, _ = command.Int(w.args[read.Claim])
-			w.due = s.nextDue(w)
-		}
-		return
-	}
-	w.retry = slices.Clone(w.args)
-	ids := w.retry[read.Keys+read.Streams:]
-	for i, name := range w.keys {
-		if command.Option(ids[i]) != "$" {
-			continue
-		}
-		ids[i] = "0-0"
-		if s.keys[name] != nil {
-			ids[i] = s.call("XINFO", "STREAM", name).Field("last-generated-id").Str
-		}
+func (b *blockedClients) answer(w *waiter, reply resp.Value) {
+	b.remove(w.conn)
+	b.observe(w.conn, w.args, reply)
+	b.woken = append(b.woken, Wakeup{w.conn, reply})
+}
+
+// keyChanged only notes a change: nobody is served in the middle of a transaction or a Lua script.
+func (b *blockedClients) keyChanged(change keyChange) {
+	if len(b.waiters) > 0 {
+		b.ready = append(b.ready, change)
 	}
 }
 
-// nextDue passes over entries that are idle enough already: w has just failed
-// to claim them, so they have been deleted.
-func (s *Sandbox) nextDue(w *waiter) int64 {
-	due := never
-	for _, name := range w.keys {
-		for _, row := range s.call("XPENDING", name, w.group, "-", "+", strconv.Itoa(math.MaxInt32)).Elems {
-			if idle := max(row.At(2).Int, 0); idle < w.minIdle {
-				due = min(due, s.after(w.minIdle-idle))
-			}
-		}
+// serveReady serves the waiters that the last command or expiry has made ready, and
+// those that they make ready in turn. If the store has failed, it tells them all.
+func (b *blockedClients) serveReady() {
+	for i := 0; i < len(b.ready); i++ { // it grows meanwhile
+		b.serveAfter(b.ready[i])
 	}
-	return due
-}
-
-// settle serves the waiters that the last command or expiry has made ready, and
-// those that they make ready in turn.
-func (s *Sandbox) settle() {
-	for i := 0; i < len(s.ready); i++ {
-		change := s.ready[i]
-		for at := 0; at < len(s.waiters); {
-			if w := s.waiters[at]; !s.concerns(w, change) || !s.serve(w) {
-				at++
-			}
-		}
-	}
-	s.ready = s.ready[:0]
-	for s.err != nil && len(s.waiters) > 0 {
-		s.answer(s.waiters[0], s.failure())
+	b.ready = b.ready[:0]
+	for store := b.db.store; store.err != nil && len(b.waiters) > 0; {
+		b.answer(b.waiters[0], store.failure())
 	}
 }
 
-// concerns reports whether w should try again. Only a group's reader hears that
-// its key is gone or has another type; the rest wait on.
-func (s *Sandbox) concerns(w *waiter, change signal) bool {
-	return (change.effect&wakes != 0 || w.claims) && slices.Contains(w.keys, change.key) &&
-		(w.spec.Name == "XREADGROUP" || s.kind(change.key) == w.kind)
+func (b *blockedClients) serveAfter(change keyChange) {
+	for at := 0; at < len(b.waiters); {
+		w := b.waiters[at]
+		if w.wokenBy(change, &b.db.keys) && b.serve(w) {
+			continue // the next waiter has taken its place
+		}
+		at++
+	}
 }
 
 // serve tries w again, and reports whether that answered it.
-func (s *Sandbox) serve(w *waiter) bool {
-	reply := s.run(w.spec, w.retry)
+func (b *blockedClients) serve(w *waiter) bool {
+	reply := b.run(w.retry)
 	if !reply.IsNil() {
-		s.answer(w, reply)
+		b.answer(w, reply)
 		return true
 	}
 	if w.claims {
-		w.due = s.nextDue(w)
+		w.scheduleClaim(b.db)
 	}
 	return false
 }
 
-func (s *Sandbox) soundAlarms() {
-	for _, w := range slices.Clone(s.waiters) {
-		if w.due <= s.now && w.conn.waiter == w {
-			s.serve(w)
-			s.settle()
+// nextTimer returns the earliest timeout or claim, or never.
+func (b *blockedClients) nextTimer() int64 {
+	next := never
+	for _, w := range b.waiters {
+		next = min(next, w.nextTimer())
+	}
+	return next
+}
+
+// nextGroupExpiry returns the earliest expiry of a stream that a group's reader waits on, or never.
+func (b *blockedClients) nextGroupExpiry() int64 {
+	next := never
+	for _, w := range b.waiters {
+		if w.spec.Name != "XREADGROUP" {
+			continue
+		}
+		for _, name := range w.keys {
+			if k := b.db.keys.get(name); k != nil && k.expires != 0 {
+				next = min(next, k.expires)
+			}
 		}
 	}
-	for _, w := range slices.Clone(s.waiters) {
-		if w.deadline <= s.now {
-			s.timeOut(w)
+	return next
+}
+
+// fireTimers makes the claims that are due, and then ends the waits whose time is up.
+func (b *blockedClients) fireTimers() {
+	now := b.db.clock.now
+	for _, w := range slices.Clone(b.waiters) {
+		if stillWaits := w.conn.waiter == w; stillWaits && w.claimDue <= now {
+			b.serve(w)
+			b.serveReady()
 		}
 	}
-}
-
-func (s *Sandbox) timeOut(w *waiter) {
-	if w.spec.Name == "WAIT" {
-		s.answer(w, resp.Int(0))
-	} else {
-		s.answer(w, resp.NilArray)
+	for _, w := range slices.Clone(b.waiters) {
+		if w.deadline <= now {
+			b.answer(w, w.timeoutReply())
+		}
 	}
-}
-
-// replicaWait is WAIT without the wait. A sandbox has no replicas, so only the
-// timeout ends it. That is negative if WAIT asks for none.
-func (s *Sandbox) replicaWait(args []string) (timeout int64, reply resp.Value) {
-	replicas, ok := command.Int(args[1])
-	if !ok {
-		return 0, errInteger
-	}
-	switch timeout, ok = command.Int(args[2]); {
-	case !ok:
-		return 0, resp.Error("ERR timeout is not an integer or out of range")
-	case timeout < 0:
-		return 0, resp.Error("ERR timeout is negative")
-	case timeout > never-s.now:
-		return 0, resp.Error("ERR timeout is out of range")
-	case int32(replicas) <= 0: // Redis keeps only 32 bits of it
-		timeout = -1
-	}
-	return timeout, resp.Int(0)
-}
-
-func (s *Sandbox) answer(w *waiter, reply resp.Value) {
-	w.conn.unpark()
-	s.observe(w.conn, w.args, reply)
-	s.woken = append(s.woken, Wakeup{w.conn, reply})
-}
-
-func (c *Conn) unpark() {
-	s := c.sandbox
-	if i := slices.Index(s.waiters, c.waiter); i >= 0 {
-		s.waiters = slices.Delete(s.waiters, i, i+1)
-	}
-	c.waiter = nil
 }

@@ -2,8 +2,9 @@ package sandbox
 
 import (
 	"slices"
-	"strconv"
+	"strings"
 
+	"github.com/acklab/acklab/sim/internal/redis/backend"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
@@ -15,190 +16,158 @@ type Conn struct {
 	sandbox *Sandbox
 	closed  string // why it is closed, or ""
 	cutOff  bool
-	waiter  *waiter
 
-	id       int64
-	identity identity
-	opened   int64
-	last     *command.Spec // the latest command, and when it came
-	lastAt   int64
+	id            int64
+	settings      clientSettings
+	openedAt      int64
+	lastCommand   *command.Spec
+	lastCommandAt int64
 
-	multi   *transaction
-	watched map[string]bool
-	stale   bool // a watched key has changed
-
-	subscriptions map[topic]bool
-	topics        [3]int // how many of them are of each kind
-	inbox         []resp.Value
-	inboxBytes    int64
+	waiter        *waiter // nil unless it is blocked
+	transaction   transaction
+	subscriptions subscriptions
+	inbox         inbox
 }
 
 // Connect opens a connection.
 func (s *Sandbox) Connect(name string) *Conn {
-	c := &Conn{Name: name, sandbox: s}
+	c := &Conn{Name: name, sandbox: s, transaction: transaction{watchers: s.watchers}}
 	c.open()
 	return c
 }
 
-func (c *Conn) open() {
-	s := c.sandbox
-	s.connected++
-	c.id, c.identity, c.opened, c.lastAt = s.connected, identity{}, s.now, s.now
-	s.conns[c.id] = c
-}
-
-// Do runs a command. If it has to wait the connection is parked, and the reply
-// comes later through Woken. Do never changes args.
+// Do runs a command. If it has to wait the connection is parked, which Redis calls
+// blocked, and the reply comes later through Woken. Do never changes args.
 func (c *Conn) Do(args []string) (reply resp.Value, parked bool) {
 	s := c.sandbox
 	switch {
-	case s.gone():
-		return s.failure(), false
+	case s.store.gone():
+		return s.store.failure(), false
 	case c.closed != "":
 		return resp.Error("ERR " + c.closed), false
 	case c.Parked():
 		return resp.Error("ERR this connection is still waiting for the reply to " + c.waiter.spec.Name), false
 	}
-	s.scriptTime = 0
-	reply, parked = c.do(args)
-	s.settle()
+	s.luaTimer.reset()
+	reply, parked = c.route(args)
+	s.blocked.serveReady()
 	return reply, parked
+}
+
+// route refuses a command, queues it or runs it, as the connection's state requires.
+func (c *Conn) route(args []string) (reply resp.Value, blocked bool) {
+	r, refusal := c.sandbox.check(args)
+	c.lastCommand, c.lastCommandAt = r.spec, c.sandbox.Now()
+	switch {
+	case r.spec == nil:
+		return c.transaction.reject(args, refusal), false
+	case c.onlyListens() && !allowedWhileSubscribed(r.spec):
+		return c.transaction.reject(args, resp.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / "+
+			"(P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", r.spec.FullName())), false
+	case c.transaction.queues(r.spec):
+		return c.transaction.enqueue(r), false
+	case r.spec.Is(command.Blocks):
+		return c.sandbox.blocked.runOrBlock(c, r)
+	default:
+		return c.execute(r), false
+	}
+}
+
+// execute runs a command to its end, with no waiting and no waking of others, so a
+// sequence of them is atomic.
+func (c *Conn) execute(r request) resp.Value {
+	s := c.sandbox
+	switch {
+	case !r.spec.Is(command.Control):
+		reply := s.run(r)
+		s.observe(c, r.args, reply)
+		return reply
+	case r.controlsConnection() || r.spec.Sub == "HELP":
+		return handlerOf(r.spec)(s, c, r)
+	default: // PUBSUB is admitted like a data command, but is not observed
+		return s.run(r)
+	}
 }
 
 // Parked reports whether the connection waits for the reply to a blocking command.
 func (c *Conn) Parked() bool { return c.waiter != nil }
 
 // Timed reports whether the connection is parked in a command that the clock alone will answer.
-func (c *Conn) Timed() bool { return c.Parked() && min(c.waiter.deadline, c.waiter.due) != never }
+func (c *Conn) Timed() bool { return c.Parked() && c.waiter.nextTimer() != never }
 
 // CutOff reports whether the sandbox closed the connection because it left more than MaxInbox unread.
 func (c *Conn) CutOff() bool { return c.cutOff }
 
-// Close drops the connection with its parked command, transaction,
+// ClientName returns the name given with CLIENT SETNAME or HELLO, or "".
+func (c *Conn) ClientName() string { return c.settings.name }
+
+// Inbox returns the pushes that have not been taken, oldest first: messages, and
+// the confirmations after the first of a command that named several channels.
+// The caller must not change it.
+func (c *Conn) Inbox() []resp.Value { return slices.Clip(c.inbox.pushes) }
+
+// Receive takes the oldest push.
+func (c *Conn) Receive() (resp.Value, bool) { return c.inbox.take() }
+
+// Subscriptions returns the channels, the shard channels and then the patterns, each sorted.
+func (c *Conn) Subscriptions() []backend.Subscription {
+	var subs []backend.Subscription
+	for _, t := range c.subscriptions.sorted() {
+		subs = append(subs, t.subscription())
+	}
+	return subs
+}
+
+// onlyListens reports whether most commands are refused, as they are to a subscriber in RESP2.
+func (c *Conn) onlyListens() bool { return c.subscriptions.any() && !c.settings.resp3 }
+
+func allowedWhileSubscribed(spec *command.Spec) bool {
+	return strings.HasSuffix(spec.Name, "SUBSCRIBE") || spec.Name == "PING" || spec.Name == "RESET" || spec.Name == "QUIT"
+}
+
+// push adds to the inbox. Like Redis, it cuts off a client that lets too much pile up.
+func (c *Conn) push(v resp.Value) {
+	c.inbox.add(v)
+	if c.inbox.bytes > MaxInbox {
+		c.cutOff = true
+		c.close("the connection was closed because it did not read its messages: " +
+			limit("a subscriber may leave unread", MaxInbox, "bytes"))
+	}
+}
+
+// Close drops the connection with its blocked command, transaction,
 // subscriptions and inbox. It may be called more than once.
 func (c *Conn) Close() {
 	c.close("the connection is closed")
-	c.sandbox.settle()
+	c.sandbox.blocked.serveReady()
+}
+
+func (c *Conn) open() {
+	now := c.sandbox.Now()
+	c.settings, c.openedAt, c.lastCommandAt = clientSettings{}, now, now
+	c.sandbox.clients.add(c)
 }
 
 func (c *Conn) close(reason string) {
-	if c.closed != "" {
-		return
+	if c.closed == "" {
+		c.closed = reason
+		c.disconnect()
 	}
-	c.closed = reason
-	c.hangUp()
 }
 
-func (c *Conn) hangUp() {
-	c.unpark()
+// disconnect frees all that the sandbox holds for the connection.
+func (c *Conn) disconnect() {
+	c.sandbox.blocked.remove(c)
 	c.reset()
-	c.inbox, c.inboxBytes = nil, 0
-	delete(c.sandbox.conns, c.id)
+	c.inbox = inbox{}
+	c.sandbox.clients.remove(c)
 }
 
+// reset does what RESET does.
 func (c *Conn) reset() {
-	c.discard()
-	for _, t := range c.sortedTopics() {
-		c.leave(t)
+	c.transaction.discard()
+	for _, t := range c.subscriptions.sorted() {
+		c.sandbox.broker.unsubscribe(c, t)
 	}
-	c.identity = identity{library: c.identity.library, libVersion: c.identity.libVersion}
-}
-
-func (c *Conn) do(sent []string) (reply resp.Value, parked bool) {
-	spec, args, refusal := c.sandbox.check(sent)
-	c.last, c.lastAt = spec, c.sandbox.now
-	switch {
-	case spec == nil:
-		return c.reject(sent, refusal), false
-	case c.onlyListens() && !allowedWhileSubscribed(spec):
-		return c.reject(args, resp.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / "+
-			"(P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", spec.FullName())), false
-	case c.multi != nil && queues(spec):
-		return c.enqueue(spec, args), false
-	case spec.Is(command.Blocks):
-		return c.block(spec, args)
-	default:
-		return c.execute(spec, args), false
-	}
-}
-
-// execute runs a checked command to its end, with no waiting and no waking of
-// others, so a sequence of them is atomic.
-func (c *Conn) execute(spec *command.Spec, args []string) resp.Value {
-	if spec.Is(command.Control) {
-		return c.control(spec, args)
-	}
-	reply := c.sandbox.run(spec, args)
-	c.sandbox.observe(c, args, reply)
-	return reply
-}
-
-func (c *Conn) control(spec *command.Spec, args []string) resp.Value {
-	if spec.Sub == "HELP" {
-		return command.Help(spec.Name)
-	}
-	switch spec.Name {
-	case "MULTI":
-		return c.begin()
-	case "EXEC":
-		return c.exec()
-	case "DISCARD":
-		if c.multi == nil {
-			return resp.Error("ERR DISCARD without MULTI")
-		}
-		c.discard()
-		return resp.OK
-	case "WATCH":
-		return c.watch(args[1:])
-	case "UNWATCH":
-		c.unwatch()
-		return resp.OK
-	case "SUBSCRIBE", "PSUBSCRIBE", "SSUBSCRIBE":
-		return c.subscribe(spec, args[1:])
-	case "UNSUBSCRIBE", "PUNSUBSCRIBE", "SUNSUBSCRIBE":
-		return c.unsubscribe(spec, args[1:])
-	case "PING":
-		return c.ping(spec, args[1:])
-	case "ECHO":
-		return resp.Bulk(args[1])
-	case "TIME":
-		now := c.sandbox.now
-		return resp.Bulks(strconv.FormatInt(now/1000, 10), strconv.FormatInt(now%1000*1000, 10))
-	case "RESET":
-		c.reset()
-		return resp.Status("RESET")
-	case "QUIT":
-		// The next command finds a new connection, as it would through a client that reconnects.
-		c.hangUp()
-		c.open()
-		return resp.OK
-	case "HELLO":
-		return c.hello(args[1:])
-	case "AUTH":
-		return auth(args[1:])
-	case "SELECT":
-		return selectDB(args[1])
-	case "CLIENT":
-		return c.client(spec, args)
-	case "COMMAND":
-		return command.Describe(spec, args)
-	case "INFO":
-		return c.sandbox.info(args[1:])
-	case "ROLE":
-		return resp.Array(resp.Bulk("master"), resp.Int(0), resp.Array())
-	case "EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO":
-		return c.eval(spec, args)
-	case "SCRIPT":
-		return c.manageScripts(spec, args[2:])
-	default:
-		return c.sandbox.run(spec, args)
-	}
-}
-
-// without removes c from the connections listed under a name.
-func without[K comparable](lists map[K][]*Conn, name K, c *Conn) {
-	lists[name] = slices.DeleteFunc(lists[name], func(other *Conn) bool { return other == c })
-	if len(lists[name]) == 0 {
-		delete(lists, name)
-	}
+	c.settings = clientSettings{library: c.settings.library, libVersion: c.settings.libVersion}
 }

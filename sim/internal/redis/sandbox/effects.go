@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/redis/command"
@@ -12,71 +11,16 @@ import (
 type effect uint8
 
 const (
-	spoilsWatch effect = 1 << iota
-	wakes              // parked commands are tried again
+	failsWatch effect = 1 << iota // transactions that watch the key will not run
+	wakes                         // blocked commands are tried again
 
-	everything = spoilsWatch | wakes
+	everything = failsWatch | wakes
 )
 
-// apply sends a write to the store and records what it did.
-func (s *Sandbox) apply(spec *command.Spec, args []string) resp.Value {
-	before, probed := s.probe(spec, args)
-	reply := s.call(args...)
-	if reply.IsError() {
-		return reply
-	}
-	positions := spec.Keys(args)
-	s.noteGroups(spec, args, positions)
-	if !changed(spec, args, reply) {
-		return reply
-	}
-	usual := effectOf(spec)
-	if after, _ := s.probe(spec, args); probed && reflect.DeepEqual(before, after) {
-		if spec.Name != "XACKDEL" {
-			return reply
-		}
-		usual = 0 // it only acknowledged
-	}
-	growth := s.growth(spec, args, positions) + received(spec, args, reply)
-	largest := largestElement(spec, args, reply)
-	for _, name := range targets(spec, args, positions, reply) {
-		k, e := s.keys[name], usual
-		existed := k != nil
-		if !existed || spec.Is(command.Removes) {
-			k = s.refresh(name)
-		}
-		if k == nil && !existed {
-			continue
-		}
-		if k != nil {
-			if spec.Is(command.Overwrites) {
-				s.setExpiry(k, 0)
-			}
-			s.charge(k, growth)
-			k.largest = max(k.largest, largest)
-		}
-		if !existed {
-			e = everything
-		}
-		s.touch(name, e)
-	}
-	return reply
-}
-
-// probe reads something that a write changes exactly if it changes the key's
-// elements, for the writes whose own reply does not tell.
-func (s *Sandbox) probe(spec *command.Spec, args []string) (resp.Value, bool) {
-	switch spec.Name {
-	case "ZADD", "ZINCRBY":
-		return s.call(append([]string{"ZMSCORE"}, args[1:]...)...), true
-	case "XACKDEL":
-		return s.call("XLEN", args[1]), true
-	case "XADD":
-		if slices.ContainsFunc(args[2:], isIdempotent) {
-			return s.call("XINFO", "STREAM", args[1]).Field("entries-added"), true
-		}
-	}
-	return resp.Nil, false
+// keyChange is a change to one key.
+type keyChange struct {
+	key    string
+	effect effect
 }
 
 func isIdempotent(arg string) bool {
@@ -87,8 +31,9 @@ func isIdempotent(arg string) bool {
 	return option == "IDMP" || option == "IDMPAUTO"
 }
 
-// changed reports whether a write with this reply may have changed anything.
-func changed(spec *command.Spec, args []string, reply resp.Value) bool {
+// mayHaveChanged reports whether a write with this reply may have changed anything.
+func mayHaveChanged(r request, reply resp.Value) bool {
+	spec, args := r.spec, r.args
 	switch spec.Name {
 	case "XAUTOCLAIM":
 		return len(reply.At(1).Elems)+len(reply.At(2).Elems) > 0
@@ -113,8 +58,9 @@ func changed(spec *command.Spec, args []string, reply resp.Value) bool {
 	}
 }
 
-// targets returns the keys that a write may have changed.
-func targets(spec *command.Spec, args []string, positions []int, reply resp.Value) []string {
+// writtenKeys returns the keys that a write may have changed.
+func writtenKeys(r request, positions []int, reply resp.Value) []string {
+	spec, args := r.spec, r.args
 	var names []string
 	switch {
 	case spec.Name == "LMPOP" || spec.Name == "ZMPOP":
@@ -147,47 +93,7 @@ func effectOf(spec *command.Spec) effect {
 		}
 		return 0
 	case "XACKDEL", "XDEL", "XDELEX", "XTRIM":
-		return spoilsWatch
+		return failsWatch
 	}
 	return everything
-}
-
-// noteGroups revises streams for what a reply does not show: a poll creates its
-// consumer, a duplicate XADD is counted, and a claim or a deletion that reports
-// nothing may still drop a pending entry.
-func (s *Sandbox) noteGroups(spec *command.Spec, args []string, positions []int) {
-	who, polls := consumerOf(spec, args)
-	for _, i := range positions {
-		k := s.keys[args[i]]
-		if k == nil || k.kind != "stream" {
-			continue
-		}
-		if polls && !k.consumers[who] {
-			if k.consumers == nil {
-				k.consumers = map[consumer]bool{}
-			}
-			k.consumers[who] = true
-			s.charge(k, pendingBytes+int64(len(who.name)))
-			s.revise(k)
-		}
-		switch spec.Name {
-		case "XADD", "XCLAIM", "XACKDEL", "XDELEX":
-			s.revise(k)
-		case "XGROUP":
-			k.consumers = nil
-		}
-	}
-}
-
-// consumerOf returns the consumer that a command reads or claims for.
-func consumerOf(spec *command.Spec, args []string) (consumer, bool) {
-	switch spec.Name {
-	case "XCLAIM", "XAUTOCLAIM":
-		return consumer{args[2], args[3]}, true
-	case "XREADGROUP":
-		if at := command.ParseRead(args).Group; at > 0 {
-			return consumer{args[at], args[at+1]}, true
-		}
-	}
-	return consumer{}, false
 }

@@ -11,13 +11,13 @@ import (
 const MaxRecording = 64 << 20
 
 // Recording holds what a sandbox did that does not follow from its commands: what
-// each script sent and answered, and which commands found no room. Given the same
+// each Lua script sent and answered, and which commands found no room. Given the same
 // commands again, a sandbox with a rewound Recording does the same, and runs no Lua.
 //
 // It also has a checksum of every reply, by which a replay is told from the original.
 // The nil *Recording records nothing.
 type Recording struct {
-	scripts   []scriptOutcome
+	scripts   []luaOutcome
 	refusals  []refusal
 	sum       maphash.Hash
 	replaying bool
@@ -33,8 +33,8 @@ type position struct {
 	sum                         uint64
 }
 
-// scriptOutcome is what came of compiling or running a script.
-type scriptOutcome struct {
+// luaOutcome is what came of compiling or running a Lua script.
+type luaOutcome struct {
 	calls [][]string
 	reply resp.Value
 }
@@ -117,23 +117,25 @@ func (r *Recording) makeRoom(bytes int64) bool {
 	if !r.active() {
 		return false
 	}
-	if r.at.bytes += bytes; r.at.bytes > MaxRecording {
+	r.at.bytes += bytes
+	if r.at.bytes > MaxRecording {
 		r.Discard()
 	}
 	return r.active()
 }
 
-func (r *Recording) addScript(outcome scriptOutcome) {
+func (r *Recording) addScript(outcome luaOutcome) {
 	if r.makeRoom(resp.SizeOf("") + outcome.reply.Size()) {
 		r.scripts = append(r.scripts, outcome)
 		r.at.scripts++
 	}
 }
 
-// nextScript returns no calls and nil if the replay has more scripts than the original, which Resume then reports.
-func (r *Recording) nextScript() scriptOutcome {
-	if r.at.scripts++; r.at.scripts > len(r.scripts) {
-		return scriptOutcome{}
+// nextScript returns no calls and nil if the replay has more Lua scripts than the original, which Resume then reports.
+func (r *Recording) nextScript() luaOutcome {
+	r.at.scripts++
+	if r.at.scripts > len(r.scripts) {
+		return luaOutcome{}
 	}
 	return r.scripts[r.at.scripts-1]
 }

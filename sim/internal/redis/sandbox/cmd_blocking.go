@@ -11,6 +11,9 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
+// These handlers answer at once. It is blockedClients that waits, if they find nothing.
+
+// poppedKind returns the type of key that a blocking pop takes from.
 func poppedKind(name string) string {
 	if strings.HasPrefix(name, "BZ") {
 		return "zset"
@@ -18,8 +21,11 @@ func poppedKind(name string) string {
 	return "list"
 }
 
+// nonBlocking returns the name of a blocking pop or move without its B.
+func nonBlocking(spec *command.Spec) string { return spec.Name[1:] }
+
 // popTimeout returns the timeout of a blocking pop or move in milliseconds.
-func (s *Sandbox) popTimeout(args []string) (ms int64, refusal resp.Value) {
+func popTimeout(c *clock, args []string) (ms int64, refusal resp.Value) {
 	text := args[len(args)-1]
 	if strings.HasSuffix(args[0], "MPOP") {
 		text = args[1]
@@ -32,7 +38,7 @@ func (s *Sandbox) popTimeout(args []string) (ms int64, refusal resp.Value) {
 		return 0, resp.Error("ERR timeout is not a float or out of range")
 	case exact < 0:
 		return 0, resp.Error("ERR timeout is negative")
-	case exact >= float64(never-s.now):
+	case exact >= float64(c.remaining()):
 		return 0, resp.Error("ERR timeout is out of range")
 	}
 	return int64(exact), resp.Nil
@@ -58,15 +64,16 @@ func parseSeconds(text string) (float64, bool) {
 }
 
 // popFirst is BLPOP, BRPOP, BZPOPMIN or BZPOPMAX without the wait.
-func (s *Sandbox) popFirst(args []string) resp.Value {
-	if _, refusal := s.popTimeout(args); refusal.IsError() {
+func popFirst(db *database, r request) resp.Value {
+	args := r.args
+	if _, refusal := popTimeout(db.clock, args); refusal.IsError() {
 		return refusal
 	}
 	for _, name := range args[1 : len(args)-1] {
-		if s.keys[name] == nil {
+		if !db.keys.has(name) {
 			continue
 		}
-		switch popped := s.write(args[0][1:], name); popped.Kind {
+		switch popped := db.write(nonBlocking(r.spec), name); popped.Kind {
 		case resp.KindError:
 			return popped
 		case resp.KindArray:
@@ -79,22 +86,24 @@ func (s *Sandbox) popFirst(args []string) resp.Value {
 }
 
 // move is BLMOVE or BRPOPLPUSH without the wait.
-func (s *Sandbox) move(args []string) resp.Value {
+func move(db *database, r request) resp.Value {
+	args := r.args
 	operands := args[1 : len(args)-1]
 	for _, side := range operands[2:] {
 		if !isEnd("list", side) {
 			return errSyntax
 		}
 	}
-	if _, refusal := s.popTimeout(args); refusal.IsError() {
+	if _, refusal := popTimeout(db.clock, args); refusal.IsError() {
 		return refusal
 	}
-	return s.write(slices.Concat([]string{args[0][1:]}, operands)...)
+	return db.write(slices.Concat([]string{nonBlocking(r.spec)}, operands)...)
 }
 
 // popMany is BLMPOP or BZMPOP without the wait. Redis finds fault with the
 // timeout last, but before it pops.
-func (s *Sandbox) popMany(args []string) resp.Value {
+func popMany(db *database, r request) resp.Value {
+	args := r.args
 	n, ok := command.Int(args[2])
 	if !ok || n <= 0 {
 		return resp.Error("ERR numkeys should be greater than 0")
@@ -113,16 +122,41 @@ func (s *Sandbox) popMany(args []string) resp.Value {
 			return errSyntax
 		}
 	}
-	if _, refusal := s.popTimeout(args); refusal.IsError() {
+	if _, refusal := popTimeout(db.clock, args); refusal.IsError() {
 		return refusal
 	}
-	return s.write(slices.Concat([]string{args[0][1:]}, args[2:])...)
+	return db.write(slices.Concat([]string{nonBlocking(r.spec)}, args[2:])...)
 }
 
+// isEnd reports whether a word names an end of a list or a sorted set.
 func isEnd(kind, word string) bool {
 	word = command.Option(word)
 	if kind == "zset" {
 		return word == "MIN" || word == "MAX"
 	}
 	return word == "LEFT" || word == "RIGHT"
+}
+
+// waitForReplicas is WAIT without the wait. A sandbox has no replicas, so only the timeout ends it.
+func waitForReplicas(db *database, r request) resp.Value {
+	if _, _, refusal := parseWait(db.clock, r.args); refusal.IsError() {
+		return refusal
+	}
+	return resp.Int(0)
+}
+
+func parseWait(c *clock, args []string) (replicas int32, timeout int64, refusal resp.Value) {
+	wanted, ok := command.Int(args[1])
+	if !ok {
+		return 0, 0, errInteger
+	}
+	switch timeout, ok = command.Int(args[2]); {
+	case !ok:
+		return 0, 0, resp.Error("ERR timeout is not an integer or out of range")
+	case timeout < 0:
+		return 0, 0, resp.Error("ERR timeout is negative")
+	case timeout > c.remaining():
+		return 0, 0, resp.Error("ERR timeout is out of range")
+	}
+	return int32(wanted), timeout, resp.Nil // Redis keeps only 32 bits of the count
 }

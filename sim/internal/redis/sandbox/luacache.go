@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// scriptCache holds sources by their SHA1. When it is full the one that was used
+// luaCache holds Lua scripts by their SHA1. When it is full the one that was used
 // longest ago goes, and clients answer NOSCRIPT by sending it again.
-type scriptCache struct {
+type luaCache struct {
 	sources map[string]string
 	order   []string // the latest used comes last
 	bytes   int
@@ -20,12 +20,12 @@ func digest(source string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (c *scriptCache) has(sha string) bool {
+func (c *luaCache) has(sha string) bool {
 	_, ok := c.sources[strings.ToLower(sha)]
 	return ok
 }
 
-func (c *scriptCache) use(sha string) (source string, ok bool) {
+func (c *luaCache) use(sha string) (source string, ok bool) {
 	sha = strings.ToLower(sha)
 	if source, ok = c.sources[sha]; ok {
 		i := slices.Index(c.order, sha)
@@ -34,13 +34,16 @@ func (c *scriptCache) use(sha string) (source string, ok bool) {
 	return source, ok
 }
 
-func (c *scriptCache) add(sha, source string) {
+func (c *luaCache) add(sha, source string) {
 	if c.sources == nil {
 		c.sources = map[string]string{}
 	}
 	c.sources[sha], c.order = source, append(c.order, sha)
-	for c.bytes += len(source); len(c.order) > MaxScripts || c.bytes > MaxScriptBytes; c.order = c.order[1:] {
-		c.bytes -= len(c.sources[c.order[0]])
-		delete(c.sources, c.order[0])
+	c.bytes += len(source)
+	for len(c.order) > MaxScripts || c.bytes > MaxScriptBytes {
+		oldest := c.order[0]
+		c.order = c.order[1:]
+		c.bytes -= len(c.sources[oldest])
+		delete(c.sources, oldest)
 	}
 }

@@ -10,50 +10,35 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-func (c *Conn) client(spec *command.Spec, args []string) resp.Value {
-	switch spec.Sub {
+func client(c *Conn, r request) resp.Value {
+	s, args := c.sandbox, r.args
+	switch r.spec.Sub {
 	case "ID":
 		return resp.Int(c.id)
 	case "INFO":
-		return resp.Bulk(c.describe())
+		return resp.Bulk(clientInfo(c))
 	case "LIST":
-		return c.sandbox.listClients(args[2:])
+		return listClients(&s.clients, args[2:])
 	case "UNBLOCK":
-		return c.sandbox.unblock(args)
+		return unblock(&s.clients, &s.blocked, args)
 	case "GETNAME":
-		if c.identity.name == "" {
+		if c.settings.name == "" {
 			return resp.Nil
 		}
-		return resp.Bulk(c.identity.name)
+		return resp.Bulk(c.settings.name)
 	case "SETNAME":
 		if !isPlain(args[2]) {
 			return errClientName
 		}
-		c.identity.name = args[2]
+		c.settings.name = args[2]
 		return resp.OK
 	case "SETINFO":
-		return c.identity.setInfo(args[2], args[3])
+		return c.settings.setInfo(args[2], args[3])
 	case "NO-EVICT":
-		return toggle(&c.identity.noEvict, args[2])
+		return toggle(&c.settings.noEvict, args[2])
 	default:
-		return toggle(&c.identity.noTouch, args[2])
+		return toggle(&c.settings.noTouch, args[2])
 	}
-}
-
-func (id *identity) setInfo(attribute, value string) resp.Value {
-	field := &id.library
-	switch command.Option(attribute) {
-	case "LIB-NAME":
-	case "LIB-VER":
-		field = &id.libVersion
-	default:
-		return resp.Errorf("ERR Unrecognized option '%s'", command.Quotable(attribute))
-	}
-	if !isPlain(value) {
-		return notPlain(attribute)
-	}
-	*field = value
-	return resp.OK
 }
 
 func toggle(setting *bool, word string) resp.Value {
@@ -65,38 +50,38 @@ func toggle(setting *bool, word string) resp.Value {
 	return resp.OK
 }
 
-// describe gives those fields of CLIENT INFO that do not depend on a socket or an allocator.
-func (c *Conn) describe() string {
+// clientInfo gives those fields of CLIENT INFO that do not depend on a socket or an allocator.
+func clientInfo(c *Conn) string {
 	var flags string
 	flag := func(letter string, has bool) {
 		if has {
 			flags += letter
 		}
 	}
-	flag("P", len(c.subscriptions) > 0)
-	flag("x", c.multi != nil)
+	flag("P", c.subscriptions.any())
+	flag("x", c.transaction.open)
 	flag("b", c.Parked())
-	flag("d", c.stale)
-	flag("e", c.identity.noEvict)
-	flag("T", c.identity.noTouch)
+	flag("d", c.transaction.dirty)
+	flag("e", c.settings.noEvict)
+	flag("T", c.settings.noTouch)
 	flag("N", flags == "")
 	queued, last := -1, "NULL"
-	if c.multi != nil {
-		queued = len(c.multi.queue)
+	if c.transaction.open {
+		queued = len(c.transaction.queue)
 	}
-	if c.last != nil {
-		last = c.last.FullName()
+	if c.lastCommand != nil {
+		last = c.lastCommand.FullName()
 	}
-	now := c.sandbox.now
+	now := c.sandbox.Now()
 	return fmt.Sprintf("id=%d name=%s age=%d idle=%d flags=%s db=0 sub=%d psub=%d ssub=%d multi=%d watch=%d "+
 		"cmd=%s user=default resp=%d lib-name=%s lib-ver=%s\n",
-		c.id, c.identity.name, (now-c.opened)/1000, (now-c.lastAt)/1000, flags,
-		c.topics[channel], c.topics[pattern], c.topics[shard], queued, len(c.watched),
-		last, c.protocol(), c.identity.library, c.identity.libVersion)
+		c.id, c.settings.name, (now-c.openedAt)/1000, (now-c.lastCommandAt)/1000, flags,
+		c.subscriptions.counts[channel], c.subscriptions.counts[pattern], c.subscriptions.counts[shard], queued, len(c.transaction.watched),
+		last, c.settings.protocol(), c.settings.library, c.settings.libVersion)
 }
 
-func (s *Sandbox) listClients(filter []string) resp.Value {
-	ids, kind := slices.Sorted(maps.Keys(s.conns)), ""
+func listClients(clients *clientTable, filter []string) resp.Value {
+	ids, kind := slices.Sorted(maps.Keys(clients.byID)), ""
 	switch {
 	case len(filter) == 0:
 	case len(filter) == 2 && command.Option(filter[0]) == "TYPE":
@@ -118,8 +103,8 @@ func (s *Sandbox) listClients(filter []string) resp.Value {
 	}
 	var list strings.Builder
 	for _, id := range ids {
-		if c := s.conns[id]; c != nil && (kind == "" || kind == c.clientType()) {
-			list.WriteString(c.describe())
+		if c := clients.byID[id]; c != nil && (kind == "" || kind == clientType(c)) {
+			list.WriteString(clientInfo(c))
 		}
 		if list.Len() > MaxReply {
 			return errReplyLimit
@@ -128,14 +113,14 @@ func (s *Sandbox) listClients(filter []string) resp.Value {
 	return resp.Bulk(list.String())
 }
 
-func (c *Conn) clientType() string {
-	if len(c.subscriptions) > 0 {
+func clientType(c *Conn) string {
+	if c.subscriptions.any() {
 		return "PUBSUB"
 	}
 	return "NORMAL"
 }
 
-func (s *Sandbox) unblock(args []string) resp.Value {
+func unblock(clients *clientTable, blocked *blockedClients, args []string) resp.Value {
 	if len(args) > 4 {
 		return misusedSubcommand(args)
 	}
@@ -147,19 +132,15 @@ func (s *Sandbox) unblock(args []string) resp.Value {
 		return resp.Error("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")
 	}
 	id, ok := command.Int(args[2])
-	switch c := s.conns[id]; {
+	switch c := clients.byID[id]; {
 	case !ok:
 		return errInteger
 	case c == nil || !c.Parked():
 		return resp.Int(0)
 	case reason == "ERROR":
-		s.answer(c.waiter, resp.Error("UNBLOCKED client unblocked via CLIENT UNBLOCK"))
+		blocked.answer(c.waiter, resp.Error("UNBLOCKED client unblocked via CLIENT UNBLOCK"))
 	default:
-		s.timeOut(c.waiter)
+		blocked.answer(c.waiter, c.waiter.timeoutReply())
 	}
 	return resp.Int(1)
-}
-
-func misusedSubcommand(args []string) resp.Value {
-	return resp.Errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.", args[1], args[0])
 }

@@ -8,31 +8,16 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// choose returns a number below n. It uses only the generator's raw output,
-// which stays the same from one Go release to the next.
-func (s *Sandbox) choose(n int) int { return int(s.chance.Uint64() % uint64(n)) }
-
-// sample returns up to count different rows of a table, which it shuffles.
-func (s *Sandbox) sample(table [][]resp.Value, count int64) [][]resp.Value {
-	if count >= int64(len(table)) {
-		return table
-	}
-	for i := range int(count) {
-		j := i + s.choose(len(table)-i)
-		table[i], table[j] = table[j], table[i]
-	}
-	return table[:count]
-}
-
-func (s *Sandbox) randomKey() resp.Value {
-	if len(s.keys) == 0 {
+func randomKey(db *database, _ request) resp.Value {
+	if db.keys.count() == 0 {
 		return resp.Nil
 	}
-	name, _ := s.names.GetAt(s.choose(len(s.keys)))
+	name, _ := db.keys.sorted.GetAt(db.random.choose(db.keys.count()))
 	return resp.Bulk(name)
 }
 
-func (s *Sandbox) popRandom(args []string) resp.Value {
+func popRandom(db *database, r request) resp.Value {
+	args := r.args
 	if len(args) > 3 {
 		return errSyntax
 	}
@@ -43,13 +28,13 @@ func (s *Sandbox) popRandom(args []string) resp.Value {
 	if !ok || count < 0 {
 		return resp.Error("ERR value is out of range, must be positive")
 	}
-	table, refusal := s.members(args[0], args[1])
+	table, refusal := db.store.members(collectionKind(r.spec), args[1])
 	if refusal.IsError() {
 		return refusal
 	}
-	popped := column(s.sample(table, count), 0)
+	popped := column(db.random.sample(table, count), 0)
 	if len(popped.Elems) > 0 {
-		s.write(append([]string{"SREM", args[1]}, popped.Texts()...)...)
+		db.write(append([]string{"SREM", args[1]}, popped.Texts()...)...)
 	}
 	if len(args) == 2 {
 		return popped.At(0)
@@ -57,19 +42,20 @@ func (s *Sandbox) popRandom(args []string) resp.Value {
 	return popped
 }
 
-func (s *Sandbox) randomMembers(args []string) resp.Value {
+func randomMembers(db *database, r request) resp.Value {
+	args := r.args
 	count, paired, refusal := parseRandom(args)
 	if refusal.IsError() {
 		return refusal
 	}
-	table, refusal := s.members(args[0], args[1])
+	table, refusal := db.store.members(collectionKind(r.spec), args[1])
 	if refusal.IsError() {
 		return refusal
 	}
 	var picked [][]resp.Value
 	if count >= 0 || len(table) == 0 {
-		picked = s.sample(table, max(count, 0))
-	} else if picked, refusal = s.sampleWithRepeats(table, -count); refusal.IsError() {
+		picked = db.random.sample(table, max(count, 0))
+	} else if picked, refusal = db.random.sampleWithRepeats(table, -count); refusal.IsError() {
 		return refusal
 	}
 	switch {
@@ -80,21 +66,6 @@ func (s *Sandbox) randomMembers(args []string) resp.Value {
 	default:
 		return column(picked, 0)
 	}
-}
-
-func (s *Sandbox) sampleWithRepeats(table [][]resp.Value, count int64) (picked [][]resp.Value, refusal resp.Value) {
-	if count > MaxArguments {
-		return nil, overLimit("a command may pick", MaxArguments, "members")
-	}
-	var bytes int64
-	for range count {
-		row := table[s.choose(len(table))]
-		if bytes += replyBytes(resp.Array(row...)); bytes > MaxReply {
-			return nil, errReplyLimit
-		}
-		picked = append(picked, row)
-	}
-	return picked, resp.Nil
 }
 
 // parseRandom reads the count, and WITHVALUES or WITHSCORES.

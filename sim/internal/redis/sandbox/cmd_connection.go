@@ -8,29 +8,9 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// identity is what a client has said about itself.
-type identity struct {
-	name       string
-	resp3      bool
-	noEvict    bool
-	noTouch    bool
-	library    string
-	libVersion string
-}
-
-// ClientName returns the name given with CLIENT SETNAME or HELLO, or "".
-func (c *Conn) ClientName() string { return c.identity.name }
-
-func (c *Conn) protocol() int {
-	if c.identity.resp3 {
-		return 3
-	}
-	return 2
-}
-
 // hello replies in RESP2 whichever protocol is chosen: a port converts replies.
-func (c *Conn) hello(args []string) resp.Value {
-	id := c.identity
+func hello(c *Conn, r request) resp.Value {
+	args, settings := r.args[1:], c.settings
 	if len(args) > 0 {
 		version, ok := command.Int(args[0])
 		if !ok {
@@ -39,19 +19,20 @@ func (c *Conn) hello(args []string) resp.Value {
 		if version != 2 && version != 3 {
 			return resp.Error("NOPROTO unsupported protocol version")
 		}
-		id.resp3 = version == 3
+		settings.resp3 = version == 3
 	}
 	login := resp.OK
 	for i := 1; i < len(args); i++ {
 		switch option := command.Option(args[i]); {
 		case option == "AUTH" && i+2 < len(args):
-			login = auth(args[i+1 : i+3])
+			login = checkLogin(args[i+1 : i+3])
 			i += 2
 		case option == "SETNAME" && i+1 < len(args):
-			if i++; !isPlain(args[i]) {
+			i++
+			if !isPlain(args[i]) {
 				return errClientName
 			}
-			id.name = args[i]
+			settings.name = args[i]
 		default:
 			return resp.Errorf("ERR Syntax error in HELLO option '%s'", command.Quotable(args[i]))
 		}
@@ -59,19 +40,21 @@ func (c *Conn) hello(args []string) resp.Value {
 	if login.IsError() {
 		return login
 	}
-	c.identity = id
+	c.settings = settings
 	return resp.Array(
 		resp.Bulk("server"), resp.Bulk("redis"),
-		resp.Bulk("version"), resp.Bulk(c.sandbox.redisVersion()),
-		resp.Bulk("proto"), resp.Int(c.protocol()),
+		resp.Bulk("version"), resp.Bulk(c.sandbox.store.redisVersion()),
+		resp.Bulk("proto"), resp.Int(settings.protocol()),
 		resp.Bulk("id"), resp.Int(c.id),
 		resp.Bulk("mode"), resp.Bulk("standalone"),
 		resp.Bulk("role"), resp.Bulk("master"),
 		resp.Bulk("modules"), resp.Array())
 }
 
-// auth answers as a Redis with no password does: whoever has a Conn is already in.
-func auth(args []string) resp.Value {
+func auth(_ *Conn, r request) resp.Value { return checkLogin(r.args[1:]) }
+
+// checkLogin answers as a Redis with no password does: whoever has a Conn is already in.
+func checkLogin(args []string) resp.Value {
 	switch {
 	case len(args) > 2:
 		return errSyntax
@@ -84,8 +67,10 @@ func auth(args []string) resp.Value {
 	return resp.OK
 }
 
-// selectDB accepts the only database that a sandbox has.
-func selectDB(word string) resp.Value {
+func selectDB(_ *Conn, r request) resp.Value { return checkDB(r.args[1]) }
+
+// checkDB accepts the only database that a sandbox has.
+func checkDB(word string) resp.Value {
 	switch db, ok := command.Int(word); {
 	case !ok:
 		return errInteger
@@ -97,10 +82,10 @@ func selectDB(word string) resp.Value {
 	return resp.OK
 }
 
-func (c *Conn) ping(spec *command.Spec, message []string) resp.Value {
-	switch {
+func ping(c *Conn, r request) resp.Value {
+	switch message := r.args[1:]; {
 	case len(message) > 1:
-		return spec.ArityError()
+		return r.spec.ArityError()
 	case c.onlyListens():
 		return resp.Bulks("pong", strings.Join(message, ""))
 	case len(message) == 1:
@@ -110,12 +95,16 @@ func (c *Conn) ping(spec *command.Spec, message []string) resp.Value {
 	}
 }
 
-var errClientName = notPlain("Client names")
+func echo(_ *Conn, r request) resp.Value { return resp.Bulk(r.args[1]) }
 
-func notPlain(what string) resp.Value {
-	return resp.Errorf("ERR %s cannot contain spaces, newlines or special characters.", command.Quotable(what))
+func reset(c *Conn, _ request) resp.Value {
+	c.reset()
+	return resp.Status("RESET")
 }
 
-func isPlain(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return r < '!' || r > '~' })
+// quit leaves a new connection for the next command, as a client that reconnects would.
+func quit(c *Conn, _ request) resp.Value {
+	c.disconnect()
+	c.open()
+	return resp.OK
 }
