@@ -1,11 +1,11 @@
 // Package stream answers Redis's stream commands as Redis 8.8 does, with its
 // default configuration, down to the error texts and the order of checks.
+//
+// A stream is a log of entries, its consumer groups, and what it remembers of idempotent
+// producers. Each command is a function in the table of commands.go.
 package stream
 
 import (
-	"fmt"
-
-	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
@@ -21,37 +21,11 @@ type Keyspace interface {
 type DB struct {
 	keys    Keyspace
 	streams map[string]*stream
-	now     int64 // of the command being run
 }
 
 // NewDB returns a DB with no streams.
 func NewDB(keys Keyspace) *DB {
 	return &DB{keys: keys, streams: map[string]*stream{}}
-}
-
-// A handler gets the whole command, name first. Its error is a refusal.
-type handler func(db *DB, args []string) (resp.Value, error)
-
-var handlers = map[string]handler{
-	"XACK":       (*DB).xack,
-	"XACKDEL":    (*DB).xackdel,
-	"XADD":       (*DB).xadd,
-	"XAUTOCLAIM": (*DB).xautoclaim,
-	"XCFGSET":    (*DB).xcfgset,
-	"XCLAIM":     (*DB).xclaim,
-	"XDEL":       (*DB).xdel,
-	"XDELEX":     (*DB).xdelex,
-	"XGROUP":     (*DB).xgroup,
-	"XINFO":      (*DB).xinfo,
-	"XLEN":       (*DB).xlen,
-	"XNACK":      (*DB).xnack,
-	"XPENDING":   (*DB).xpending,
-	"XRANGE":     (*DB).xrange,
-	"XREAD":      (*DB).xread,
-	"XREADGROUP": (*DB).xread,
-	"XREVRANGE":  (*DB).xrange,
-	"XSETID":     (*DB).xsetid,
-	"XTRIM":      (*DB).xtrim,
 }
 
 // Do runs a command at now, in Unix milliseconds, or reports that it is not a
@@ -62,8 +36,7 @@ func (db *DB) Do(now int64, args []string) (reply resp.Value, ok bool) {
 	if !ok {
 		return resp.Nil, false
 	}
-	db.now = now
-	reply, err := run(db, args)
+	reply, err := run(db, now, args)
 	if err != nil {
 		return resp.Error(err.Error()), true
 	}
@@ -128,43 +101,4 @@ func (db *DB) create(key string) *stream {
 	db.streams[key] = s
 	db.keys.Reserve(key)
 	return s
-}
-
-// refusal is the text of an error reply.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-// refusef formats a refusal, making the words that it quotes fit on its line.
-func refusef(format string, args ...any) error {
-	for i, arg := range args {
-		if word, ok := arg.(string); ok {
-			args[i] = command.Quotable(word)
-		}
-	}
-	return refusal(fmt.Sprintf(format, args...))
-}
-
-const (
-	errWrongType  = refusal("WRONGTYPE Operation against a key holding the wrong kind of value")
-	errSyntax     = refusal("ERR syntax error")
-	errNotInteger = refusal("ERR value is not an integer or out of range")
-)
-
-// integerOr reads an integer, or gives the refusal.
-func integerOr(s string, otherwise refusal) (int64, error) {
-	n, ok := command.Int(s)
-	if !ok {
-		return 0, otherwise
-	}
-	return n, nil
-}
-
-// atLeast reads an integer and refuses one below least with tooSmall.
-func atLeast(least int64, s string, tooSmall refusal) (int64, error) {
-	n, err := integerOr(s, errNotInteger)
-	if err == nil && n < least {
-		return 0, tooSmall
-	}
-	return n, err
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/redis/command"
-	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
 // dedup remembers what each producer lately added with IDMP or IDMPAUTO.
@@ -114,17 +113,6 @@ func contentID(fields []string) string {
 	slices.Sort(pairs)
 	sum := sha256.Sum256([]byte(strings.Join(pairs, "")))
 	return string(sum[:])
-}
-
-func (db *DB) xcfgset(args []string) (resp.Value, error) {
-	s, err := db.need(args[1])
-	if err != nil {
-		return resp.Nil, err
-	}
-	if len(args) == 2 {
-		return resp.Nil, refusal("ERR At least one parameter must be specified")
-	}
-	return resp.OK, s.dedup.configure(args[2:])
 }
 
 func (d *dedup) configure(options []string) error {

@@ -5,25 +5,29 @@ package stream
 const unknown = -1
 
 // deletedFrom reports whether an entry at or after start may have been deleted.
-func (s *stream) deletedFrom(start id) bool {
-	return s.length > 0 && s.maxDeleted != minID && !s.maxDeleted.less(start)
+func (l *entryLog) deletedFrom(start id) bool {
+	return l.length > 0 && l.maxDeleted != minID && !l.maxDeleted.less(start)
 }
 
 // position returns how many entries were added up to target, or unknown. Only
 // the two ends of a stream have a known position.
-func (s *stream) position(target id) int64 {
-	noGaps := s.maxDeleted == minID || s.maxDeleted.less(s.firstID)
+func (l *entryLog) position(target id) int64 {
+	noGaps := l.maxDeleted == minID || l.maxDeleted.less(l.firstID)
 	switch {
-	case s.added == 0, s.length == 0 && !s.lastID.less(target):
-		return s.added
-	case target != minID && target.less(s.maxDeleted), s.lastID.less(target):
+	case l.added == 0:
+		return 0
+	case l.lastID.less(target):
 		return unknown
-	case target == s.lastID:
-		return s.added
-	case noGaps && target.less(s.firstID):
-		return s.added - s.length
-	case noGaps && target == s.firstID:
-		return s.added - s.length + 1
+	case l.length == 0:
+		return l.added
+	case target != minID && target.less(l.maxDeleted):
+		return unknown
+	case target == l.lastID:
+		return l.added
+	case noGaps && target.less(l.firstID):
+		return l.added - l.length
+	case noGaps && target == l.firstID:
+		return l.added - l.length + 1
 	default:
 		return unknown
 	}
@@ -31,32 +35,32 @@ func (s *stream) position(target id) int64 {
 
 // capRead keeps a group from having read more than was ever added. XSETID can
 // make added overflow, and Redis then compares it as unsigned.
-func (s *stream) capRead(read int64) int64 {
-	if read != unknown && uint64(read) > uint64(s.added) {
-		return s.added
+func (l *entryLog) capRead(read int64) int64 {
+	if read != unknown && uint64(read) > uint64(l.added) {
+		return l.added
 	}
 	return read
 }
 
 // advance moves g past the next entry that it has not read.
-func (s *stream) advance(g *group, to id) {
-	if g.read != unknown && !g.lastID.less(s.firstID) && !s.deletedFrom(g.lastID) {
-		g.read++
+func (g *group) advance(l *entryLog, to id) {
+	if g.entriesRead != unknown && !g.lastID.less(l.firstID) && !l.deletedFrom(g.lastID) {
+		g.entriesRead++
 	} else {
-		g.read = s.position(to)
+		g.entriesRead = l.position(to)
 	}
 	g.lastID = to
 }
 
 // lag returns how many entries g has yet to read, if that can be told.
-func (s *stream) lag(g *group) (n int64, known bool) {
+func (g *group) lag(l *entryLog) (n int64, known bool) {
 	switch {
-	case s.length == 0, g.lastID.less(s.firstID) && s.maxDeleted.less(s.firstID):
-		return s.length, true
-	case g.read != unknown && !s.deletedFrom(g.lastID):
-		return s.added - g.read, true
+	case l.length == 0, g.lastID.less(l.firstID) && l.maxDeleted.less(l.firstID):
+		return l.length, true
+	case g.entriesRead != unknown && !l.deletedFrom(g.lastID):
+		return l.added - g.entriesRead, true
 	default:
-		read := s.position(g.lastID)
-		return s.added - read, read != unknown
+		read := l.position(g.lastID)
+		return l.added - read, read != unknown
 	}
 }

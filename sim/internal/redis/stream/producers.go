@@ -24,11 +24,11 @@ type Idempotent struct {
 
 // ParseIdempotent reports false for an XADD that is not idempotent, or has a mistake.
 func ParseIdempotent(args []string) (Idempotent, bool) {
-	var whole addition
+	var whole addArgs
 	if whole.parse(args[2:]) != nil || whole.producer == "" {
 		return Idempotent{}, false
 	}
-	var options addition
+	var options addArgs
 	for at := 2; ; {
 		n, _ := options.option(args[at:]) // they have been read once without an error
 		if name := command.Option(args[at]); name == "IDMP" || name == "IDMPAUTO" {

@@ -1,23 +1,10 @@
 package stream
 
-import (
-	"iter"
-	"slices"
-	"sort"
-
-	"github.com/acklab/acklab/sim/internal/redis/resp"
-)
-
+// stream is the value of one key.
 type stream struct {
-	nodes      []*node
-	radix      int // the radixSize of nodes, or 0 if they have changed since
-	length     int64
-	added      int64 // entries ever added
-	firstID    id    // of the first entry, or minID if there is none
-	lastID     id    // the greatest ever given out, deleted or not
-	maxDeleted id    // trimming does not raise it
-	groups     map[string]*group
-	dedup      dedup
+	log    entryLog
+	groups map[string]*group
+	dedup  dedup
 }
 
 func newStream() *stream {
@@ -25,148 +12,85 @@ func newStream() *stream {
 }
 
 func (s *stream) clone() *stream {
-	c := *s
-	c.nodes = make([]*node, len(s.nodes))
-	for i, n := range s.nodes {
-		c.nodes[i] = n.clone()
-	}
-	c.groups = make(map[string]*group, len(s.groups))
+	groups := make(map[string]*group, len(s.groups))
 	for name, g := range s.groups {
-		c.groups[name] = g.clone()
+		groups[name] = g.clone()
 	}
-	c.dedup = s.dedup.clone()
-	return &c
+	return &stream{log: s.log.clone(), groups: groups, dedup: s.dedup.clone()}
 }
 
-// add appends an entry, whose ID must be greater than lastID.
-func (s *stream) add(at id, fields resp.Value) {
-	if len(s.nodes) == 0 || !s.nodes[len(s.nodes)-1].hasRoom(fields) {
-		s.nodes = append(s.nodes, newNode(fields))
-		s.radix = 0
-	}
-	s.nodes[len(s.nodes)-1].add(entry{id: at, fields: fields})
-	if s.length == 0 {
-		s.firstID = at
-	}
-	s.length++
-	s.added++
-	s.lastID = at
-}
+// refPolicy says what removing an entry does about the groups that still want
+// it. The zero value is KEEPREF by default.
+type refPolicy string
 
-// nodeOf returns the index of the last node that starts at or before target, or -1.
-func (s *stream) nodeOf(target id) int {
-	return sort.Search(len(s.nodes), func(i int) bool { return target.less(s.nodes[i].firstID()) }) - 1
-}
-
-// get returns nil for an entry that was deleted or never added.
-func (s *stream) get(target id) *entry {
-	i := s.nodeOf(target)
-	if i < 0 {
-		return nil
-	}
-	n := s.nodes[i]
-	if j := n.search(target); j < len(n.entries) && n.entries[j].id == target && !n.entries[j].deleted {
-		return &n.entries[j]
-	}
-	return nil
-}
-
-// ascend yields the entries from start to end, both included.
-func (s *stream) ascend(start, end id) iter.Seq[*entry] {
-	return func(yield func(*entry) bool) {
-		for _, n := range s.nodes[max(s.nodeOf(start), 0):] {
-			for j := n.search(start); j < len(n.entries); j++ {
-				if e := &n.entries[j]; end.less(e.id) || !e.deleted && !yield(e) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// descend is ascend backwards.
-func (s *stream) descend(start, end id) iter.Seq[*entry] {
-	return func(yield func(*entry) bool) {
-		for _, n := range slices.Backward(s.nodes[:s.nodeOf(end)+1]) {
-			for j := min(n.search(end), len(n.entries)-1); j >= 0; j-- {
-				if e := &n.entries[j]; e.id.less(start) || !e.deleted && !end.less(e.id) && !yield(e) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// first returns nil if the stream is empty, as does last.
-func (s *stream) first() *entry {
-	for e := range s.ascend(minID, maxID) {
-		return e
-	}
-	return nil
-}
-
-func (s *stream) last() *entry {
-	for e := range s.descend(minID, maxID) {
-		return e
-	}
-	return nil
-}
-
-// delete reports whether the entry was there. It stays on pending lists.
-func (s *stream) delete(target id) bool {
-	e := s.get(target)
-	if e == nil {
+// option takes name if it is a policy and none was given before.
+func (r *refPolicy) option(name string) bool {
+	isPolicy := name == "KEEPREF" || name == "DELREF" || name == "ACKED"
+	if !isPolicy || *r != "" {
 		return false
 	}
-	i := s.nodeOf(target)
-	s.bury(s.nodes[i], e)
-	if s.nodes[i].live == 0 {
-		s.dropNode(i)
-	} else {
-		s.nodes[i].compact()
-	}
-	if s.maxDeleted.less(target) {
-		s.maxDeleted = target
-	}
-	if target == s.firstID {
-		s.refreshFirstID()
+	*r = refPolicy(name)
+	return true
+}
+
+// applyPolicy applies a policy to an entry and reports whether it may be removed.
+func (s *stream) applyPolicy(target id, policy refPolicy) bool {
+	switch policy {
+	case "DELREF":
+		for _, g := range s.groups {
+			g.ack(target)
+		}
+	case "ACKED":
+		for _, g := range s.groups {
+			if g.lastID.less(target) || g.find(target) != nil {
+				return false
+			}
+		}
 	}
 	return true
 }
 
-func (s *stream) bury(n *node, e *entry) {
-	e.deleted = true
-	n.live--
-	s.length--
-}
-
-func (s *stream) dropNode(i int) {
-	s.length -= int64(s.nodes[i].live)
-	s.radix = 0
-	if i > 0 {
-		s.nodes = slices.Delete(s.nodes, i, i+1)
-		return
+// trim returns how many entries it removed.
+func (s *stream) trim(t *trimArgs) (removed int64) {
+	if t.by == "" {
+		return 0
 	}
-	// A capped stream drops its first node all the time, so that must not move the rest.
-	s.nodes[0] = nil
-	s.nodes = s.nodes[1:]
-}
-
-func (s *stream) refreshFirstID() {
-	s.firstID = minID
-	if e := s.first(); e != nil {
-		s.firstID = e.id
-	}
-}
-
-// take returns the replies of up to count entries, or of all if count is 0.
-func take(entries iter.Seq[*entry], count int64) []resp.Value {
-	var replies []resp.Value
-	for e := range entries {
-		replies = append(replies, e.reply())
-		if int64(len(replies)) == count {
+	log, before := &s.log, s.log.length
+	// The other policies look at each entry anyway, so with them "~" trims exactly.
+	wholeNodesOnly := t.approx && t.refs != "DELREF" && t.refs != "ACKED"
+	for i := 0; i < len(log.nodes); {
+		n := log.nodes[i]
+		whole := t.covers(log, n.live, n.lastID())
+		overLimit := t.limit > 0 && before-log.length+int64(n.live) > t.limit
+		if overLimit || wholeNodesOnly && !whole {
+			break
+		}
+		s.trimNode(n, t)
+		if whole && n.live == 0 {
+			log.dropNode(i)
+		} else {
+			n.compact()
+			i++
+		}
+		if !whole {
 			break
 		}
 	}
-	return replies
+	if log.length < before {
+		log.refreshFirstID()
+	}
+	return before - log.length
+}
+
+// trimNode deletes those of a node's entries that are beyond the threshold, as far as the policy allows.
+func (s *stream) trimNode(n *node, t *trimArgs) {
+	for i := range n.entries {
+		e := &n.entries[i]
+		if !t.covers(&s.log, 1, e.id) {
+			return
+		}
+		if !e.deleted && s.applyPolicy(e.id, t.refs) {
+			s.log.markDeleted(n, e)
+		}
+	}
 }

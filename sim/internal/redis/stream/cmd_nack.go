@@ -7,15 +7,15 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// releasing is a parsed XNACK.
-type releasing struct {
+// nackArgs is a parsed XNACK.
+type nackArgs struct {
 	mode       string
 	ids        []string
 	retryCount int64 // negative unless given
 	force      bool
 }
 
-func (r *releasing) parse(args []string) error {
+func (r *nackArgs) parse(args []string) error {
 	r.mode, r.retryCount = command.Option(args[0]), -1
 	if r.mode != "SILENT" && r.mode != "FAIL" && r.mode != "FATAL" {
 		return refusal("ERR mode must be SILENT, FAIL, or FATAL")
@@ -33,7 +33,7 @@ func (r *releasing) parse(args []string) error {
 	return nil
 }
 
-func (r *releasing) option(args []string) (n int, err error) {
+func (r *nackArgs) option(args []string) (n int, err error) {
 	switch name := command.Option(args[0]); {
 	case name == "FORCE":
 		r.force = true
@@ -56,17 +56,17 @@ func (r *releasing) option(args []string) (n int, err error) {
 	}
 }
 
-func (db *DB) xnack(args []string) (resp.Value, error) {
+func xnack(db *DB, _ int64, args []string) (resp.Value, error) {
 	s, g, err := db.needGroup(args[1], args[2])
 	if err != nil {
 		return resp.Nil, err
 	}
-	var r releasing
+	var r nackArgs
 	if err := r.parse(args[3:]); err != nil {
 		return resp.Nil, err
 	}
 	return countIDs(r.ids, func(target id) bool {
-		if g.find(target) == nil && (!r.force || s.get(target) == nil) {
+		if g.find(target) == nil && (!r.force || s.log.get(target) == nil) {
 			return false
 		}
 		switch p := g.assign(target, nil, 0); {

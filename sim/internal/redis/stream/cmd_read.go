@@ -7,11 +7,11 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// reading is a parsed XREAD or XREADGROUP.
-type reading struct {
+// readArgs is a parsed XREAD or XREADGROUP.
+type readArgs struct {
 	now       int64
 	grouped   bool // it is XREADGROUP
-	named     bool // the GROUP option was given
+	hasGroup  bool // the GROUP option was given
 	group     string
 	consumer  string
 	count     int64 // for each stream; 0 is no limit
@@ -21,7 +21,7 @@ type reading struct {
 	keys, ids []string
 }
 
-func (r *reading) parse(args []string) error {
+func (r *readArgs) parse(args []string) error {
 	for len(args) > 0 {
 		if len(args) > 1 && command.Option(args[0]) == "STREAMS" {
 			return r.parseStreams(args[1:])
@@ -35,7 +35,7 @@ func (r *reading) parse(args []string) error {
 	return errSyntax
 }
 
-func (r *reading) option(args []string) (n int, err error) {
+func (r *readArgs) option(args []string) (n int, err error) {
 	name := command.Option(args[0])
 	switch {
 	case name == "COUNT" && len(args) > 1:
@@ -45,7 +45,7 @@ func (r *reading) option(args []string) (n int, err error) {
 	case name == "BLOCK" && len(args) > 1:
 		return 2, checkTimeout(args[1], r.now)
 	case name == "GROUP" && len(args) > 2:
-		n, r.named, r.group, r.consumer = 3, true, args[1], args[2]
+		n, r.hasGroup, r.group, r.consumer = 3, true, args[1], args[2]
 	case name == "NOACK":
 		n, r.noAck = 1, true
 	case name == "CLAIM" && len(args) > 1:
@@ -74,13 +74,13 @@ func checkTimeout(s string, now int64) error {
 	return err
 }
 
-func (r *reading) parseStreams(args []string) error {
+func (r *readArgs) parseStreams(args []string) error {
 	switch odd := len(args)%2 != 0; {
 	case odd && r.grouped:
 		return refusal("ERR Unbalanced 'xreadgroup' list of streams: for each stream key an ID or '>' must be specified.")
 	case odd:
 		return refusal("ERR Unbalanced 'xread' list of streams: for each stream key an ID, '+', or '$' must be specified.")
-	case r.grouped && !r.named:
+	case r.grouped && !r.hasGroup:
 		return refusal("ERR Missing GROUP option for XREADGROUP")
 	}
 	r.keys, r.ids = args[:len(args)/2], args[len(args)/2:]
@@ -94,7 +94,7 @@ type source struct {
 	after  id // maxID stands for ">"
 }
 
-func (db *DB) source(r *reading, key, from string) (src source, err error) {
+func (r *readArgs) findSource(db *DB, key, from string) (src source, err error) {
 	if src.stream, src.group, err = db.findGroup(key, r.group); err != nil {
 		return src, err
 	}
@@ -110,8 +110,8 @@ func (db *DB) source(r *reading, key, from string) (src source, err error) {
 	case from == ">", from == "$":
 		src.after = maxID
 	case from == "+":
-		if s != nil && s.length > 0 {
-			src.after = s.last().id.prev()
+		if s != nil && s.log.length > 0 {
+			src.after = s.log.last().id.prev()
 		}
 	default:
 		src.after, err = parseID(from)
@@ -120,15 +120,15 @@ func (db *DB) source(r *reading, key, from string) (src source, err error) {
 }
 
 // xread is also XREADGROUP. It checks every stream before it reads any.
-func (db *DB) xread(args []string) (resp.Value, error) {
-	r := reading{now: db.now, grouped: args[0] == "XREADGROUP"}
+func xread(db *DB, now int64, args []string) (resp.Value, error) {
+	r := readArgs{now: now, grouped: args[0] == "XREADGROUP"}
 	if err := r.parse(args[1:]); err != nil {
 		return resp.Nil, err
 	}
 	sources := make([]source, len(r.keys))
 	for i, key := range r.keys {
 		var err error
-		if sources[i], err = db.source(&r, key, r.ids[i]); err != nil {
+		if sources[i], err = r.findSource(db, key, r.ids[i]); err != nil {
 			return resp.Nil, err
 		}
 	}
@@ -145,15 +145,15 @@ func (db *DB) xread(args []string) (resp.Value, error) {
 }
 
 // read also reports whether the stream has a place in the reply.
-func (r *reading) read(src source) (entries []resp.Value, listed bool) {
+func (r *readArgs) read(src source) (entries []resp.Value, listed bool) {
 	s, g := src.stream, src.group
 	if !r.grouped {
 		if s != nil && src.after != maxID {
-			entries = take(s.ascend(src.after.next(), maxID), r.count)
+			entries = entryReplies(s.log.ascend(src.after.next(), maxID), r.count)
 		}
 		return entries, entries != nil
 	}
-	c := g.visit(r.consumer, r.now)
+	c := g.touchConsumer(r.consumer, r.now)
 	if src.after != maxID {
 		r.claim = false // Redis forgets the option for the streams that follow, too
 		return r.history(s, g, c, src.after), true
@@ -165,20 +165,21 @@ func (r *reading) read(src source) (entries []resp.Value, listed bool) {
 	return entries, entries != nil
 }
 
-func (r *reading) full(n int) bool { return r.count > 0 && int64(n) >= r.count }
+func (r *readArgs) full(n int) bool { return r.count > 0 && int64(n) >= r.count }
 
 // history delivers c's own pending entries again.
-func (r *reading) history(s *stream, g *group, c *consumer, after id) []resp.Value {
+func (r *readArgs) history(s *stream, g *group, c *consumer, after id) []resp.Value {
 	var ids []id
 	for p := range c.pending.from(after.next()) {
-		if ids = append(ids, p.id); r.full(len(ids)) {
+		ids = append(ids, p.id)
+		if r.full(len(ids)) {
 			break
 		}
 	}
 	replies := make([]resp.Value, len(ids))
 	for i, target := range ids {
 		fields := resp.NilArray
-		if e := s.get(target); e != nil {
+		if e := s.log.get(target); e != nil {
 			fields = e.fields
 			g.assign(target, c, r.now).countDelivery()
 		}
@@ -190,19 +191,20 @@ func (r *reading) history(s *stream, g *group, c *consumer, after id) []resp.Val
 // reclaim hands c the entries that have been idle for long enough, each with
 // the idle time and delivery count that it had until now. A released entry
 // counts as delivered at time 0.
-func (r *reading) reclaim(s *stream, g *group, c *consumer) []resp.Value {
-	var due []*pending
-	for p := range g.queue.Scan {
+func (r *readArgs) reclaim(s *stream, g *group, c *consumer) []resp.Value {
+	var due []*pendingEntry
+	for p := range g.claimOrder.Scan {
 		if r.full(len(due)) || !p.claimable(r.now, r.minIdle) {
 			break
 		}
-		if s.get(p.id) != nil {
+		if s.log.get(p.id) != nil {
 			due = append(due, p)
 		}
 	}
 	var replies []resp.Value
 	for _, p := range due {
-		replies = append(replies, resp.Array(p.id.reply(), s.get(p.id).fields, resp.Int(r.now-p.deliveredAt), resp.Int(p.deliveries)))
+		fields, idle := s.log.get(p.id).fields, r.now-p.deliveredAt
+		replies = append(replies, resp.Array(p.id.reply(), fields, resp.Int(idle), resp.Int(p.deliveries)))
 		g.assign(p.id, c, r.now).countDelivery()
 		c.activeAt = r.now
 	}
@@ -210,15 +212,15 @@ func (r *reading) reclaim(s *stream, g *group, c *consumer) []resp.Value {
 }
 
 // deliver appends the entries that are new to g.
-func (r *reading) deliver(s *stream, g *group, c *consumer, replies []resp.Value) []resp.Value {
+func (r *readArgs) deliver(s *stream, g *group, c *consumer, replies []resp.Value) []resp.Value {
 	if g.lastID == maxID {
 		return replies
 	}
-	for e := range s.ascend(g.lastID.next(), maxID) {
+	for e := range s.log.ascend(g.lastID.next(), maxID) {
 		if r.full(len(replies)) {
 			break
 		}
-		s.advance(g, e.id)
+		g.advance(&s.log, e.id)
 		if !r.noAck {
 			g.assign(e.id, c, r.now).deliveries = 1
 			c.activeAt = r.now

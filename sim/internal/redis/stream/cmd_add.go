@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -8,9 +9,9 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// addition is a parsed XADD.
-type addition struct {
-	trimming
+// addArgs is a parsed XADD.
+type addArgs struct {
+	trimArgs
 	noCreate bool
 	producer string // "" unless the XADD is idempotent
 	message  string // "" for IDMPAUTO
@@ -20,7 +21,7 @@ type addition struct {
 	fields   []string
 }
 
-func (a *addition) parse(args []string) error {
+func (a *addArgs) parse(args []string) error {
 	for len(args) > 0 {
 		n, err := a.option(args)
 		if err != nil {
@@ -35,9 +36,10 @@ func (a *addition) parse(args []string) error {
 		}
 		args = args[n:]
 	}
-	switch err := a.finish(false); {
-	case err != nil:
+	if err := a.finish(false); err != nil {
 		return err
+	}
+	switch {
 	case len(a.fields) == 0 || len(a.fields)%2 != 0:
 		return refusal("ERR wrong number of arguments for 'xadd' command")
 	case a.id == minID && !a.autoMS && !a.autoSeq:
@@ -49,7 +51,7 @@ func (a *addition) parse(args []string) error {
 	return nil
 }
 
-func (a *addition) option(args []string) (n int, err error) {
+func (a *addArgs) option(args []string) (n int, err error) {
 	name := command.Option(args[0])
 	switch {
 	case name == "NOMKSTREAM":
@@ -60,7 +62,7 @@ func (a *addition) option(args []string) (n int, err error) {
 	case name == "IDMP" && len(args) > 2:
 		n, a.message = 3, args[2]
 	default:
-		return a.trimming.option(args)
+		return a.trimArgs.option(args)
 	}
 	switch {
 	case a.producer != "":
@@ -74,21 +76,23 @@ func (a *addition) option(args []string) (n int, err error) {
 	return n, nil
 }
 
-func (a *addition) parseID(s string) (err error) {
-	if a.autoMS = s == "*"; a.autoMS {
+func (a *addArgs) parseID(s string) (err error) {
+	if s == "*" {
+		a.autoMS = true
 		return nil
 	}
 	if ms, ok := strings.CutSuffix(s, "-*"); ok {
 		a.autoSeq, s = true, ms+"-0"
 	}
-	if a.id, err = parseID(s); err == nil && a.producer != "" {
+	a.id, err = parseID(s)
+	if err == nil && a.producer != "" {
 		return refusal("ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs")
 	}
 	return err
 }
 
 // idAfter returns the new entry's ID, in a stream whose greatest so far is last.
-func (a *addition) idAfter(last id, now int64) (id, error) {
+func (a *addArgs) idAfter(last id, now int64) (id, error) {
 	at := a.id
 	if a.autoMS {
 		at = id{ms: uint64(now)}
@@ -98,15 +102,17 @@ func (a *addition) idAfter(last id, now int64) (id, error) {
 		return at, refusal("ERR The stream has exhausted the last possible ID, unable to add more items")
 	case last.less(at):
 		return at, nil
-	case a.autoMS, a.autoSeq && at.ms == last.ms && last.next().ms == last.ms:
+	case a.autoMS:
+		return last.next(), nil
+	case a.autoSeq && at.ms == last.ms && last.seq < math.MaxUint64:
 		return last.next(), nil
 	default:
 		return at, refusal("ERR The ID specified in XADD is equal or smaller than the target stream top item")
 	}
 }
 
-func (db *DB) xadd(args []string) (resp.Value, error) {
-	var a addition
+func xadd(db *DB, now int64, args []string) (resp.Value, error) {
+	var a addArgs
 	if err := a.parse(args[2:]); err != nil {
 		return resp.Nil, err
 	}
@@ -118,23 +124,23 @@ func (db *DB) xadd(args []string) (resp.Value, error) {
 		s = db.create(args[1])
 	}
 	if a.producer != "" {
-		if at, ok := s.dedup.recall(db.now, a.producer, a.message); ok {
+		if at, ok := s.dedup.recall(now, a.producer, a.message); ok {
 			return at.reply(), nil
 		}
 	}
-	at, err := a.idAfter(s.lastID, db.now)
+	at, err := a.idAfter(s.log.lastID, now)
 	if err != nil {
 		return resp.Nil, err
 	}
-	s.add(at, resp.Bulks(a.fields...))
+	s.log.add(at, resp.Bulks(a.fields...))
 	if a.producer != "" {
 		s.dedup.remember(a.producer, a.message, at)
 	}
-	s.trim(&a.trimming)
+	s.trim(&a.trimArgs)
 	return at.reply(), nil
 }
 
-func (db *DB) xsetid(args []string) (resp.Value, error) {
+func xsetid(db *DB, _ int64, args []string) (resp.Value, error) {
 	last, err := parseID(args[2])
 	if err != nil {
 		return resp.Nil, err
@@ -159,19 +165,30 @@ func (db *DB) xsetid(args []string) (resp.Value, error) {
 	switch {
 	case err != nil:
 		return resp.Nil, err
-	case last.less(s.maxDeleted):
+	case last.less(s.log.maxDeleted):
 		return resp.Nil, refusal("ERR The ID specified in XSETID is smaller than current max_deleted_entry_id")
-	case s.length > 0 && last.less(s.last().id):
+	case s.log.length > 0 && last.less(s.log.last().id):
 		return resp.Nil, refusal("ERR The ID specified in XSETID is smaller than the target stream top item")
-	case added != unknown && added < s.length:
+	case added != unknown && added < s.log.length:
 		return resp.Nil, refusal("ERR The entries_added specified in XSETID is smaller than the target stream length")
 	}
-	s.lastID = last
+	s.log.lastID = last
 	if added != unknown {
-		s.added = added
+		s.log.added = added
 	}
 	if maxDeleted != minID {
-		s.maxDeleted = maxDeleted
+		s.log.maxDeleted = maxDeleted
 	}
 	return resp.OK, nil
+}
+
+func xcfgset(db *DB, _ int64, args []string) (resp.Value, error) {
+	s, err := db.need(args[1])
+	if err != nil {
+		return resp.Nil, err
+	}
+	if len(args) == 2 {
+		return resp.Nil, refusal("ERR At least one parameter must be specified")
+	}
+	return resp.OK, s.dedup.configure(args[2:])
 }

@@ -7,13 +7,13 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-func (db *DB) xpending(args []string) (resp.Value, error) {
+func xpending(db *DB, now int64, args []string) (resp.Value, error) {
 	if len(args) == 3 {
 		_, g, err := db.needGroup(args[1], args[2])
 		if err != nil {
 			return resp.Nil, err
 		}
-		return g.summary(), nil
+		return pendingSummary(g), nil
 	}
 	q, err := parsePendingQuery(args[3:])
 	if err != nil {
@@ -36,8 +36,8 @@ func (db *DB) xpending(args []string) (resp.Value, error) {
 		if int64(len(rows)) >= q.count || q.end.less(p.id) {
 			break
 		}
-		if p.claimable(db.now, q.minIdle) {
-			rows = append(rows, resp.Array(p.id.reply(), resp.Bulk(p.ownerName()), resp.Int(p.idle(db.now)), resp.Int(p.deliveries)))
+		if p.claimable(now, q.minIdle) {
+			rows = append(rows, resp.Array(p.id.reply(), resp.Bulk(p.ownerName()), resp.Int(p.idle(now)), resp.Int(p.deliveries)))
 		}
 	}
 	return resp.Array(rows...), nil
@@ -58,7 +58,8 @@ func parsePendingQuery(args []string) (q pendingQuery, err error) {
 		if q.minIdle, err = integerOr(args[1], errNotInteger); err != nil {
 			return q, err
 		}
-		if args = args[2:]; len(args) < 3 {
+		args = args[2:]
+		if len(args) < 3 {
 			return q, errSyntax
 		}
 	}
@@ -70,7 +71,8 @@ func parsePendingQuery(args []string) (q pendingQuery, err error) {
 	return q, err
 }
 
-func (g *group) summary() resp.Value {
+// pendingSummary is the short form of XPENDING.
+func pendingSummary(g *group) resp.Value {
 	first, ok := g.pending.Min()
 	if !ok {
 		return resp.Array(resp.Int(0), resp.Nil, resp.Nil, resp.NilArray)

@@ -7,19 +7,19 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-func (db *DB) xlen(args []string) (resp.Value, error) {
+func xlen(db *DB, _ int64, args []string) (resp.Value, error) {
 	s, err := db.find(args[1])
 	if s == nil {
 		return resp.Int(0), err
 	}
-	return resp.Int(s.length), nil
+	return resp.Int(s.log.length), nil
 }
 
 // xrange is also XREVRANGE.
-func (db *DB) xrange(args []string) (resp.Value, error) {
-	from, to, walk := args[2], args[3], (*stream).ascend
+func xrange(db *DB, _ int64, args []string) (resp.Value, error) {
+	from, to, walk := args[2], args[3], (*entryLog).ascend
 	if args[0] == "XREVRANGE" {
-		from, to, walk = to, from, (*stream).descend
+		from, to, walk = to, from, (*entryLog).descend
 	}
 	start, end, err := parseRange(from, to)
 	if err != nil {
@@ -41,5 +41,5 @@ func (db *DB) xrange(args []string) (resp.Value, error) {
 	if len(args) > 4 && count <= 0 {
 		return resp.NilArray, nil
 	}
-	return resp.Array(take(walk(s, start, end), count)...), nil
+	return resp.Array(entryReplies(walk(&s.log, start, end), count)...), nil
 }

@@ -17,28 +17,28 @@ func errNoGroup(key, name string) error {
 	return refusef("NOGROUP No such consumer group '%s' for key name '%s'", name, key)
 }
 
-func (db *DB) xgroup(args []string) (resp.Value, error) {
+func xgroup(db *DB, now int64, args []string) (resp.Value, error) {
 	switch sub := command.Option(args[1]); sub {
 	case "CREATE":
-		return db.createGroup(args)
+		return createGroup(db, args)
 	case "SETID":
-		return db.setGroupID(args)
+		return setGroupID(db, args)
 	case "DESTROY":
-		s, err := db.groupStream(args[2])
+		s, err := streamForXgroup(db, args[2])
 		if err != nil || s.groups[args[3]] == nil {
 			return resp.Int(0), err
 		}
 		delete(s.groups, args[3])
 		return resp.Int(1), nil
 	case "CREATECONSUMER":
-		_, g, err := db.managedGroup(args[2], args[3])
+		_, g, err := groupForXgroup(db, args[2], args[3])
 		if err != nil || g.consumer(args[4]) != nil {
 			return resp.Int(0), err
 		}
-		g.visit(args[4], db.now)
+		g.touchConsumer(args[4], now)
 		return resp.Int(1), nil
 	case "DELCONSUMER":
-		_, g, err := db.managedGroup(args[2], args[3])
+		_, g, err := groupForXgroup(db, args[2], args[3])
 		if err != nil {
 			return resp.Nil, err
 		}
@@ -51,8 +51,8 @@ func (db *DB) xgroup(args []string) (resp.Value, error) {
 const errNoStream = refusal("ERR The XGROUP subcommand requires the key to exist. " +
 	"Note that for CREATE you may want to use the MKSTREAM option to create an empty stream automatically.")
 
-// groupStream and managedGroup are need and needGroup in XGROUP's words.
-func (db *DB) groupStream(key string) (*stream, error) {
+// streamForXgroup and groupForXgroup are DB.need and DB.needGroup in XGROUP's words.
+func streamForXgroup(db *DB, key string) (*stream, error) {
 	s, err := db.find(key)
 	if s == nil && err == nil {
 		return nil, errNoStream
@@ -60,8 +60,8 @@ func (db *DB) groupStream(key string) (*stream, error) {
 	return s, err
 }
 
-func (db *DB) managedGroup(key, name string) (*stream, *group, error) {
-	s, err := db.groupStream(key)
+func groupForXgroup(db *DB, key, name string) (*stream, *group, error) {
+	s, err := streamForXgroup(db, key)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -88,27 +88,28 @@ func groupOptions(args []string, creating bool) (makeStream bool, read int64, er
 	return makeStream, read, err
 }
 
-func (db *DB) createGroup(args []string) (resp.Value, error) {
+func createGroup(db *DB, args []string) (resp.Value, error) {
 	key, name := args[2], args[3]
 	makeStream, read, err := groupOptions(args, true)
 	if err != nil {
 		return resp.Nil, err
 	}
 	s, err := db.find(key)
-	var last id
 	switch {
 	case err != nil:
-	case s == nil && !makeStream:
-		err = errNoStream
-	case len(args) > 8:
-		err = errSubcommand(args)
-	case args[4] != "$":
-		last, err = parseID(args[4])
-	case s != nil:
-		last = s.lastID
-	}
-	if err != nil {
 		return resp.Nil, err
+	case s == nil && !makeStream:
+		return resp.Nil, errNoStream
+	case len(args) > 8:
+		return resp.Nil, errSubcommand(args)
+	}
+	var last id
+	if args[4] != "$" {
+		if last, err = parseID(args[4]); err != nil {
+			return resp.Nil, err
+		}
+	} else if s != nil {
+		last = s.log.lastID
 	}
 	if s == nil {
 		s = db.create(key)
@@ -116,41 +117,28 @@ func (db *DB) createGroup(args []string) (resp.Value, error) {
 	if s.groups[name] != nil {
 		return resp.Nil, refusal("BUSYGROUP Consumer Group name already exists")
 	}
-	s.groups[name] = newGroup(last, s.capRead(read))
+	s.groups[name] = newGroup(last, s.log.capRead(read))
 	return resp.OK, nil
 }
 
-func (db *DB) setGroupID(args []string) (resp.Value, error) {
+func setGroupID(db *DB, args []string) (resp.Value, error) {
 	_, read, err := groupOptions(args, false)
 	if err != nil {
 		return resp.Nil, err
 	}
-	s, g, err := db.managedGroup(args[2], args[3])
+	s, g, err := groupForXgroup(db, args[2], args[3])
 	if err != nil {
 		return resp.Nil, err
 	}
 	if len(args) > 7 {
 		return resp.Nil, errSubcommand(args)
 	}
-	last := s.lastID
+	last := s.log.lastID
 	if args[4] != "$" {
 		if last, err = parseBound(args[4], 0); err != nil {
 			return resp.Nil, err
 		}
 	}
-	g.lastID, g.read = last, s.capRead(read)
+	g.lastID, g.entriesRead = last, s.log.capRead(read)
 	return resp.OK, nil
-}
-
-// deleteConsumer returns how many pending entries went with it.
-func (g *group) deleteConsumer(name string) int {
-	c, ok := g.consumers.Delete(name)
-	if !ok {
-		return 0
-	}
-	lost := c.pending.Items()
-	for _, p := range lost {
-		g.ack(p.id)
-	}
-	return len(lost)
 }

@@ -5,8 +5,8 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// trimming is the options that XADD and XTRIM share.
-type trimming struct {
+// trimArgs is the options that XADD and XTRIM share.
+type trimArgs struct {
 	by       string // MAXLEN, MINID, or "" for no trimming
 	maxLen   int64
 	minID    id
@@ -18,7 +18,7 @@ type trimming struct {
 
 // option reads the option that args starts with and returns how many arguments
 // it took, or 0 if it is not about trimming.
-func (t *trimming) option(args []string) (n int, err error) {
+func (t *trimArgs) option(args []string) (n int, err error) {
 	switch name := command.Option(args[0]); {
 	case t.refs.option(name):
 		return 1, nil
@@ -47,7 +47,7 @@ func (t *trimming) option(args []string) (n int, err error) {
 }
 
 // finish checks the options as a whole, and fills in the default limit.
-func (t *trimming) finish(required bool) error {
+func (t *trimArgs) finish(required bool) error {
 	switch {
 	case t.by == "" && t.limit != 0:
 		return refusal("ERR syntax error, LIMIT cannot be used without specifying a trimming strategy")
@@ -62,48 +62,15 @@ func (t *trimming) finish(required bool) error {
 }
 
 // covers reports whether count entries, up to last, are all beyond the threshold.
-func (t *trimming) covers(s *stream, count int, last id) bool {
+func (t *trimArgs) covers(l *entryLog, count int, last id) bool {
 	if t.by == "MAXLEN" {
-		return s.length > t.maxLen && s.length-int64(count) >= t.maxLen
+		return l.length > t.maxLen && l.length-int64(count) >= t.maxLen
 	}
 	return last.less(t.minID)
 }
 
-// trim returns how many entries it removed.
-func (s *stream) trim(t *trimming) int64 {
-	before := s.length
-	// The other policies look at each entry anyway, so with them "~" trims exactly.
-	wholeOnly := t.approx && t.refs != "DELREF" && t.refs != "ACKED"
-	for i, whole := 0, t.by != ""; whole && i < len(s.nodes); {
-		n := s.nodes[i]
-		whole = t.covers(s, n.live, n.lastID())
-		if wholeOnly && !whole || t.limit > 0 && before-s.length+int64(n.live) > t.limit {
-			break
-		}
-		for j := range n.entries {
-			e := &n.entries[j]
-			if !t.covers(s, 1, e.id) {
-				break
-			}
-			if !e.deleted && s.letGo(e.id, t.refs) {
-				s.bury(n, e)
-			}
-		}
-		if whole && n.live == 0 {
-			s.dropNode(i)
-		} else {
-			n.compact()
-			i++
-		}
-	}
-	if s.length < before {
-		s.refreshFirstID()
-	}
-	return before - s.length
-}
-
-func (db *DB) xtrim(args []string) (resp.Value, error) {
-	var t trimming
+func xtrim(db *DB, _ int64, args []string) (resp.Value, error) {
+	var t trimArgs
 	for rest := args[2:]; len(rest) > 0; {
 		n, err := t.option(rest)
 		if err != nil {

@@ -7,36 +7,6 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// refPolicy says what removing an entry does about the groups that still want
-// it. The zero value is KEEPREF by default.
-type refPolicy string
-
-// option takes name if it is a policy and none was given before.
-func (r *refPolicy) option(name string) bool {
-	if *r != "" || name != "KEEPREF" && name != "DELREF" && name != "ACKED" {
-		return false
-	}
-	*r = refPolicy(name)
-	return true
-}
-
-// letGo applies a policy to an entry and reports whether it may be removed.
-func (s *stream) letGo(target id, policy refPolicy) bool {
-	switch policy {
-	case "DELREF":
-		for _, g := range s.groups {
-			g.ack(target)
-		}
-	case "ACKED":
-		for _, g := range s.groups {
-			if g.lastID.less(target) || g.find(target) != nil {
-				return false
-			}
-		}
-	}
-	return true
-}
-
 // What XDELEX and XACKDEL answer for each ID.
 var (
 	replyMissing = resp.Int(-1)
@@ -56,7 +26,8 @@ func parseDeletion(args []string) (policy refPolicy, ids []string, err error) {
 			if !ok || n < 1 {
 				return "", nil, refusal("ERR Number of IDs must be a positive integer")
 			}
-			if args = args[2:]; n > int64(len(args)) {
+			args = args[2:]
+			if n > int64(len(args)) {
 				return "", nil, refusal("ERR The `numids` parameter must match the number of arguments")
 			}
 			ids, args = args[:n], args[n:]
@@ -84,16 +55,16 @@ func deleteEach(args []string, found bool, remove func(id, refPolicy) resp.Value
 	return resp.Array(replies...), err
 }
 
-func (db *DB) xdelex(args []string) (resp.Value, error) {
+func xdelex(db *DB, _ int64, args []string) (resp.Value, error) {
 	s, err := db.find(args[1])
 	if err != nil {
 		return resp.Nil, err
 	}
 	return deleteEach(args[2:], s != nil, func(target id, policy refPolicy) resp.Value {
 		switch {
-		case !s.letGo(target, policy):
+		case !s.applyPolicy(target, policy):
 			return replyKept
-		case s.delete(target):
+		case s.log.delete(target):
 			return replyDeleted
 		default:
 			return replyMissing
@@ -101,7 +72,7 @@ func (db *DB) xdelex(args []string) (resp.Value, error) {
 	})
 }
 
-func (db *DB) xackdel(args []string) (resp.Value, error) {
+func xackdel(db *DB, _ int64, args []string) (resp.Value, error) {
 	s, g, err := db.findGroup(args[1], args[2])
 	if err != nil {
 		return resp.Nil, err
@@ -110,24 +81,24 @@ func (db *DB) xackdel(args []string) (resp.Value, error) {
 		switch {
 		case !g.ack(target):
 			return replyMissing
-		case !s.letGo(target, policy):
+		case !s.applyPolicy(target, policy):
 			return replyKept
 		default:
-			s.delete(target)
+			s.log.delete(target)
 			return replyDeleted
 		}
 	})
 }
 
-func (db *DB) xdel(args []string) (resp.Value, error) {
+func xdel(db *DB, _ int64, args []string) (resp.Value, error) {
 	s, err := db.find(args[1])
 	if s == nil {
 		return resp.Int(0), err
 	}
-	return countIDs(args[2:], s.delete)
+	return countIDs(args[2:], s.log.delete)
 }
 
-func (db *DB) xack(args []string) (resp.Value, error) {
+func xack(db *DB, _ int64, args []string) (resp.Value, error) {
 	_, g, err := db.findGroup(args[1], args[2])
 	if g == nil {
 		return resp.Int(0), err

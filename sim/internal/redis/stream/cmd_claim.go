@@ -7,8 +7,8 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// claiming is a parsed XCLAIM or XAUTOCLAIM.
-type claiming struct {
+// claimArgs is a parsed XCLAIM or XAUTOCLAIM.
+type claimArgs struct {
 	now         int64
 	minIdle     int64
 	deliveredAt int64
@@ -18,16 +18,16 @@ type claiming struct {
 	lastID      id
 }
 
-func newClaiming(now int64, args []string) (claiming, error) {
+func newClaimArgs(now int64, args []string) (claimArgs, error) {
 	minIdle, ok := command.Int(args[4])
 	if !ok {
-		return claiming{}, refusef("ERR Invalid min-idle-time argument for %s", args[0])
+		return claimArgs{}, refusef("ERR Invalid min-idle-time argument for %s", args[0])
 	}
-	return claiming{now: now, minIdle: minIdle, deliveredAt: now, retryCount: -1}, nil
+	return claimArgs{now: now, minIdle: minIdle, deliveredAt: now, retryCount: -1}, nil
 }
 
 // take gives an entry to c and returns its place in the reply.
-func (cl *claiming) take(g *group, c *consumer, e *entry) resp.Value {
+func (cl *claimArgs) take(g *group, c *consumer, e *entry) resp.Value {
 	p := g.assign(e.id, c, cl.deliveredAt)
 	c.activeAt = cl.now
 	switch {
@@ -43,7 +43,7 @@ func (cl *claiming) take(g *group, c *consumer, e *entry) resp.Value {
 }
 
 // option reads one of XCLAIM's options.
-func (cl *claiming) option(args []string) (n int, err error) {
+func (cl *claimArgs) option(args []string) (n int, err error) {
 	name := command.Option(args[0])
 	number := func() (n int64) {
 		var ok bool
@@ -76,12 +76,12 @@ func (cl *claiming) option(args []string) (n int, err error) {
 	return 2, err
 }
 
-func (db *DB) xclaim(args []string) (resp.Value, error) {
+func xclaim(db *DB, now int64, args []string) (resp.Value, error) {
 	s, g, err := db.needGroup(args[1], args[2])
 	if err != nil {
 		return resp.Nil, err
 	}
-	cl, err := newClaiming(db.now, args)
+	cl, err := newClaimArgs(now, args)
 	if err != nil {
 		return resp.Nil, err
 	}
@@ -104,24 +104,24 @@ func (db *DB) xclaim(args []string) (resp.Value, error) {
 	if g.lastID.less(cl.lastID) {
 		g.lastID = cl.lastID
 	}
-	c := g.visit(args[3], db.now)
+	c := g.touchConsumer(args[3], now)
 	var claimed []resp.Value
 	for _, target := range ids {
-		switch e, p := s.get(target), g.find(target); {
+		switch e, p := s.log.get(target), g.find(target); {
 		case e == nil:
 			g.ack(target)
 		case p == nil && cl.force:
-			g.assign(target, c, db.now).deliveries = 1
+			g.assign(target, c, now).deliveries = 1
 			claimed = append(claimed, cl.take(g, c, e))
-		case p != nil && p.claimable(db.now, cl.minIdle):
+		case p != nil && p.claimable(now, cl.minIdle):
 			claimed = append(claimed, cl.take(g, c, e))
 		}
 	}
 	return resp.Array(claimed...), nil
 }
 
-func (db *DB) xautoclaim(args []string) (resp.Value, error) {
-	cl, err := newClaiming(db.now, args)
+func xautoclaim(db *DB, now int64, args []string) (resp.Value, error) {
+	cl, err := newClaimArgs(now, args)
 	if err != nil {
 		return resp.Nil, err
 	}
@@ -137,7 +137,8 @@ func (db *DB) xautoclaim(args []string) (resp.Value, error) {
 		case name == "COUNT" && len(rest) > 1:
 			rest = rest[1:]
 			var ok bool
-			if count, ok = command.Int(rest[0]); !ok || count < 1 || count > math.MaxInt64/16 {
+			count, ok = command.Int(rest[0])
+			if !ok || count < 1 || count > math.MaxInt64/16 {
 				return resp.Nil, refusal("ERR COUNT must be > 0")
 			}
 		default:
@@ -149,11 +150,11 @@ func (db *DB) xautoclaim(args []string) (resp.Value, error) {
 		return resp.Nil, err
 	}
 
-	c := g.visit(args[3], db.now)
+	c := g.touchConsumer(args[3], now)
 	ids, cursor := cl.scan(s, g, start, count)
 	var claimed, deleted []resp.Value
 	for _, target := range ids {
-		if e := s.get(target); e != nil {
+		if e := s.log.get(target); e != nil {
 			claimed = append(claimed, cl.take(g, c, e))
 		} else {
 			g.ack(target)
@@ -165,14 +166,14 @@ func (db *DB) xautoclaim(args []string) (resp.Value, error) {
 
 // scan finds up to count pending entries that are claimable or deleted, looking
 // at no more than ten times as many. The cursor is minID at the list's end.
-func (cl *claiming) scan(s *stream, g *group, start id, count int64) (ids []id, cursor id) {
+func (cl *claimArgs) scan(s *stream, g *group, start id, count int64) (ids []id, cursor id) {
 	looks := 10 * count
 	for p := range g.pending.from(start) {
 		if looks == 0 || int64(len(ids)) == count {
 			return ids, p.id
 		}
 		looks--
-		if p.claimable(cl.now, cl.minIdle) || s.get(p.id) == nil {
+		if p.claimable(cl.now, cl.minIdle) || s.log.get(p.id) == nil {
 			ids = append(ids, p.id)
 		}
 	}
