@@ -11,31 +11,18 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// mini calls miniredis's command handlers directly, on the caller's goroutine.
+// mini is miniredis without its port. It calls the command handlers directly, on the caller's goroutine.
 type mini struct {
 	redis *miniredis.Miniredis
 	peer  *server.Peer // nil until the first command: a run that uses only streams needs no server
 	out   bytes.Buffer
-
-	collections map[string]collection
 }
 
 func newMini() *mini {
-	m := &mini{redis: miniredis.NewMiniRedis(), collections: map[string]collection{}}
+	m := &mini{redis: miniredis.NewMiniRedis()}
 	// Nothing that reaches miniredis depends on the time, but it would read the wall clock.
 	m.redis.SetTime(time.Unix(0, 0))
 	return m
-}
-
-// Exists implements [stream.Keyspace].
-func (m *mini) Exists(key string) bool { return m.redis.Exists(key) }
-
-// Reserve implements [stream.Keyspace] with a placeholder: a stream of
-// miniredis's own, which no stream command ever reaches.
-func (m *mini) Reserve(key string) {
-	if _, err := m.redis.XAdd(key, "1-1", nil); err != nil {
-		panic(err)
-	}
 }
 
 func (m *mini) do(args ...string) resp.Value {

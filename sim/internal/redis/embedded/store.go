@@ -13,7 +13,7 @@ import (
 
 // Store is a private Redis in this process. It opens no port.
 type Store struct {
-	mini     *mini // nil once closed
+	keys     *keyspace // nil once closed
 	streams  *stream.DB
 	channels map[string]bool
 	patterns map[string]bool
@@ -27,26 +27,26 @@ const errPanic = "ERR the embedded Redis failed on this command"
 
 // New returns an empty store.
 func New() *Store {
-	m := newMini()
-	return &Store{mini: m, streams: stream.NewDB(m), channels: map[string]bool{}, patterns: map[string]bool{}}
+	keys := newKeyspace()
+	return &Store{keys: keys, streams: stream.NewDB(keys), channels: map[string]bool{}, patterns: map[string]bool{}}
 }
 
 // Do implements [backend.Store]. A panic, which would be a bug here or in
 // miniredis, becomes an error reply: one command must not stop the server.
 func (s *Store) Do(now int64, args []string) (reply resp.Value, err error) {
-	if s.mini == nil {
+	if s.keys == nil {
 		return resp.Nil, errClosed
 	}
 	defer func() {
 		if p := recover(); p != nil {
-			s.mini.unlock()
+			s.keys.mini.unlock()
 			reply = resp.Errorf("%s: %v", errPanic, p)
 		}
 	}()
 	if reply, ok := s.streams.Do(now, args); ok {
 		return reply, nil
 	}
-	reply = s.mini.mended(args)
+	reply = run(s.keys, args)
 	if !reply.IsError() {
 		s.followKeys(args, reply)
 	}
@@ -57,7 +57,7 @@ func (s *Store) Do(now int64, args []string) (reply resp.Value, err error) {
 func (s *Store) followKeys(args []string, reply resp.Value) {
 	renamed := args[0] == "RENAME" || args[0] == "RENAMENX" && reply.Int == 1
 	copied := args[0] == "COPY" && reply.Int == 1
-	collections := s.mini.collections
+	collections := s.keys.collections
 	switch held := collections[args[1]]; {
 	case renamed && s.streams.Has(args[1]):
 		s.streams.Rename(args[1], args[2])
@@ -69,10 +69,10 @@ func (s *Store) followKeys(args []string, reply resp.Value) {
 		collections[args[2]] = held.clone()
 	}
 	for _, arg := range args[1:] {
-		if s.streams.Has(arg) && s.mini.redis.Type(arg) != "stream" {
+		if s.streams.Has(arg) && s.keys.kind(arg) != "stream" {
 			s.streams.Delete(arg)
 		}
-		if held := collections[arg]; held != nil && s.mini.redis.Type(arg) != held.kind() {
+		if held := collections[arg]; held != nil && s.keys.kind(arg) != held.kind() {
 			delete(collections, arg)
 		}
 	}
@@ -80,7 +80,7 @@ func (s *Store) followKeys(args []string, reply resp.Value) {
 
 // Listen implements [backend.Store].
 func (s *Store) Listen(sub backend.Subscription, on bool) error {
-	if s.mini == nil {
+	if s.keys == nil {
 		return errClosed
 	}
 	names := s.channels
@@ -97,7 +97,7 @@ func (s *Store) Listen(sub backend.Subscription, on bool) error {
 
 // Publish implements [backend.Store].
 func (s *Store) Publish(channel, _ string) ([]backend.Subscription, error) {
-	if s.mini == nil {
+	if s.keys == nil {
 		return nil, errClosed
 	}
 	var heard []backend.Subscription
@@ -114,8 +114,8 @@ func (s *Store) Publish(channel, _ string) ([]backend.Subscription, error) {
 
 // Close implements [backend.Store]. Closing twice is harmless.
 func (s *Store) Close() error {
-	if s.mini != nil {
-		s.mini.redis.Close()
+	if s.keys != nil {
+		s.keys.mini.redis.Close()
 	}
 	*s = Store{}
 	return nil

@@ -2,15 +2,15 @@ package embedded
 
 import "github.com/acklab/acklab/sim/internal/redis/resp"
 
-func mset(c *call) resp.Value {
-	c.checkArity(len(c.args)%2 == 1)
-	return c.pass()
+func mset(ks *keyspace, r *request) resp.Value {
+	r.checkArity(len(r.args)%2 == 1)
+	return ks.do(r, r.args...)
 }
 
-func getrange(c *call) resp.Value {
-	backwards := c.integer(2) > c.integer(3)
-	start, end := c.index(2), c.index(3)
-	value := c.do("GET", c.args[1]).Str
+func getrange(ks *keyspace, r *request) resp.Value {
+	backwards := r.integer(2) > r.integer(3)
+	start, end := r.index(2), r.index(3)
+	value := ks.do(r, "GET", r.args[1]).Str
 	if backwards && start < 0 {
 		return resp.Bulk("")
 	}
@@ -34,14 +34,14 @@ func span(start, end, n int) (from, to int) {
 	return from, to
 }
 
-func setrange(c *call) resp.Value {
+func setrange(ks *keyspace, r *request) resp.Value {
 	const longest = 512 << 20
-	offset, patch := c.index(2), c.args[3]
-	c.check(offset >= 0, "ERR offset is out of range")
-	c.holds(c.args[1], "string")
+	offset, patch := r.index(2), r.args[3]
+	r.check(offset >= 0, "ERR offset is out of range")
+	ks.holds(r, r.args[1], "string")
 	if patch == "" {
-		return c.do("STRLEN", c.args[1])
+		return ks.do(r, "STRLEN", r.args[1])
 	}
-	c.check(offset+len(patch) <= longest, "ERR string exceeds maximum allowed size (proto-max-bulk-len)")
-	return c.pass()
+	r.check(offset+len(patch) <= longest, "ERR string exceeds maximum allowed size (proto-max-bulk-len)")
+	return ks.do(r, r.args...)
 }
