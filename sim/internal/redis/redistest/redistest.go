@@ -11,9 +11,14 @@ import (
 	"testing"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
-const variable = "ACKLAB_TEST_REDIS"
+const (
+	variable = "ACKLAB_TEST_REDIS"
+	howToAdd = "add its URL to " + variable + " (comma-separated)"
+)
 
 // Server is one real server.
 type Server struct {
@@ -23,8 +28,10 @@ type Server struct {
 }
 
 // All returns every server. With none the test is skipped, or fails if CI=true.
+// A test that needs a server is long, so -short leaves it out.
 func All(t testing.TB) []Server {
 	t.Helper()
+	testenv.Long(t)
 	var servers []Server
 	for rawURL := range strings.SplitSeq(os.Getenv(variable), ",") {
 		if rawURL = strings.TrimSpace(rawURL); rawURL != "" {
@@ -32,7 +39,7 @@ func All(t testing.TB) []Server {
 		}
 	}
 	if len(servers) == 0 {
-		missing(t, "a real Redis")
+		testenv.Missing(t, "needs a real Redis: "+howToAdd)
 	}
 	return servers
 }
@@ -46,7 +53,7 @@ func Redis88(t testing.TB) Server {
 			return s
 		}
 	}
-	missing(t, "Redis 8.8")
+	testenv.Missing(t, "needs Redis 8.8: "+howToAdd)
 	return Server{}
 }
 
@@ -95,13 +102,4 @@ func identify(t testing.TB, rawURL string) Server {
 		s.Name = "Valkey " + version
 	}
 	return s
-}
-
-func missing(t testing.TB, what string) {
-	t.Helper()
-	reason := "needs " + what + ": add its URL to " + variable + " (comma-separated)"
-	if os.Getenv("CI") == "true" {
-		t.Fatal(reason)
-	}
-	t.Skip(reason)
 }

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -21,8 +19,8 @@ const (
 	// The first keeps a slow link close to the time limit, and the second keeps the keys small.
 	benchRound = 100 * time.Millisecond
 	benchTurn  = 2000
-	// benchPatience bounds one round trip, whatever timeouts the URL asks for.
-	benchPatience = 10 * time.Second
+	// benchTimeout bounds one round trip, whatever timeouts the URL asks for.
+	benchTimeout = 10 * time.Second
 	// benchExpiry removes the keys of a benchmark that was killed, or cut off from its server.
 	benchExpiry = time.Minute
 )
@@ -61,20 +59,23 @@ func Bench(ctx context.Context, url string, o BenchOptions) (report *BenchReport
 		return nil, err
 	}
 	options.PoolSize, options.MaxActiveConns, options.MaxIdleConns = o.Clients, 0, 0
-	logging.Disable()
 	// Dial would also sweep away the keys of expired stores.
-	s := &Server{client: redis.NewClient(options), addr: options.Addr}
-	defer s.client.Close()
-	b := &bench{Server: s, BenchOptions: o, prefix: namespace + "bench:" + rand.Text() + ":"}
-	if err := b.patiently(ctx, s.identify); err != nil {
+	b := &bench{client: newClient(options), BenchOptions: o, prefix: namespace + "bench:" + rand.Text() + ":"}
+	defer b.client.close()
+	var server version
+	err = runToEnd(ctx, func(ctx context.Context) (err error) {
+		server, err = identify(ctx, b.client)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	// Nothing is written to a server that would not let it be removed.
-	if err := b.patiently(ctx, b.remove); err != nil {
+	if err := runToEnd(ctx, b.remove); err != nil {
 		return nil, err
 	}
 	defer func() {
-		if b.patiently(context.WithoutCancel(ctx), b.remove) != nil {
+		if runToEnd(context.WithoutCancel(ctx), b.remove) != nil {
 			err = errors.Join(err, fmt.Errorf("the keys %s* could not be removed; they expire within a minute", b.prefix))
 		}
 	}()
@@ -82,28 +83,28 @@ func Bench(ctx context.Context, url string, o BenchOptions) (report *BenchReport
 	if err != nil {
 		return nil, err
 	}
-	return &BenchReport{Server: s.name, MessageBytes: benchMessageBytes, Timings: timings}, nil
+	return &BenchReport{Server: server.name, MessageBytes: benchMessageBytes, Timings: timings}, nil
 }
 
 type bench struct {
-	*Server
 	BenchOptions
+	client *client
 	prefix string
 }
 
-// patiently does not begin once ctx is done, but lets what has begun finish:
+// runToEnd does not begin once ctx is done, but lets what has begun finish:
 // a write that was abandoned could reach the server after the keys were removed.
-func (*bench) patiently(ctx context.Context, do func(context.Context) error) error {
+func runToEnd(ctx context.Context, do func(context.Context) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), benchPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), benchTimeout)
 	defer cancel()
 	return do(ctx)
 }
 
 func (b *bench) remove(ctx context.Context) error {
-	_, err := b.sendAll(ctx, []string{"UNLINK", b.prefix + "stream", b.prefix + "list"})
+	_, err := b.client.sendAll(ctx, []string{"UNLINK", b.prefix + "stream", b.prefix + "list"})
 	return err
 }
 
@@ -145,10 +146,10 @@ func (b *bench) measure(ctx context.Context) ([]Timing, error) {
 // connect opens every connection, so that no turn pays for a handshake.
 func (b *bench) connect(ctx context.Context) error {
 	for range b.Clients {
-		conn := b.client.Conn()
+		conn := b.client.pool.Conn()
 		defer conn.Close() // back to the pool, once all are open
-		if err := b.patiently(ctx, func(ctx context.Context) error { return conn.Ping(ctx).Err() }); err != nil {
-			return b.unavailable(err)
+		if err := runToEnd(ctx, func(ctx context.Context) error { return conn.Ping(ctx).Err() }); err != nil {
+			return b.client.unavailable(err)
 		}
 	}
 	return nil
@@ -157,9 +158,9 @@ func (b *bench) connect(ctx context.Context) error {
 // turn sends a command so many times, shared among the clients.
 func (b *bench) turn(ctx context.Context, command []string, messages int, t *Timing) error {
 	// Untimed: the key starts afresh, with one message so that it can be given an expiry.
-	err := b.patiently(ctx, func(ctx context.Context) error {
+	err := runToEnd(ctx, func(ctx context.Context) error {
 		key, expiry := command[1], strconv.FormatInt(benchExpiry.Milliseconds(), 10)
-		_, err := b.sendAll(ctx, []string{"UNLINK", key}, command, []string{"PEXPIRE", key, expiry})
+		_, err := b.client.sendAll(ctx, []string{"UNLINK", key}, command, []string{"PEXPIRE", key, expiry})
 		return err
 	})
 	if err != nil {
@@ -172,7 +173,7 @@ func (b *bench) turn(ctx context.Context, command []string, messages int, t *Tim
 	for client := range b.Clients {
 		clients.Go(func() (err error) {
 			for i := client; i < len(batches) && err == nil; i += b.Clients {
-				err = b.patiently(ctx, func(ctx context.Context) (err error) {
+				err = runToEnd(ctx, func(ctx context.Context) (err error) {
 					trips[i], err = b.trip(ctx, batches[i])
 					return err
 				})
@@ -187,11 +188,11 @@ func (b *bench) turn(ctx context.Context, command []string, messages int, t *Tim
 
 func (b *bench) trip(ctx context.Context, commands [][]string) (time.Duration, error) {
 	start := time.Now()
-	replies, err := b.send(ctx, commands...)
+	replies, err := b.client.send(ctx, commands...)
 	took := time.Since(start)
 	for _, reply := range replies {
 		if reply.IsError() {
-			return 0, b.refusal(reply.Str)
+			return 0, b.client.refusal(reply.Str)
 		}
 	}
 	return took, err

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/redis/go-redis/v9"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 func TestAServerThatIsBackIsDialledAtOnceAfterManyFailures(t *testing.T) {
@@ -17,8 +17,8 @@ func TestAServerThatIsBackIsDialledAtOnceAfterManyFailures(t *testing.T) {
 		t.Fatal(err)
 	}
 	options.Network, options.Addr = "unix", path
-	s := &Server{client: redis.NewClient(options), addr: path}
-	defer s.client.Close()
+	s := &Server{client: newClient(options)}
+	defer s.client.close()
 	for range 20 {
 		if err := s.Ping(t.Context()); !errors.Is(err, ErrUnavailable) {
 			t.Fatalf("with no server: %v", err)
@@ -26,7 +26,7 @@ func TestAServerThatIsBackIsDialledAtOnceAfterManyFailures(t *testing.T) {
 	}
 	l, err := net.Listen("unix", path)
 	if err != nil {
-		t.Skip("needs Unix sockets: ", err)
+		testenv.Missing(t, "needs Unix sockets: "+err.Error())
 	}
 	defer l.Close()
 	go func() {

@@ -28,58 +28,58 @@ const (
 	wsaeconnrefused = syscall.Errno(10061)
 )
 
-func (s *Server) outage(reason string) error {
-	return fmt.Errorf("the Redis at %s is %w: %s", s.addr, ErrUnavailable, reason)
+func (c *client) outage(reason string) error {
+	return fmt.Errorf("the Redis at %s is %w: %s", c.addr, ErrUnavailable, reason)
 }
 
 // unavailable puts an error of go-redis in plain words.
-func (s *Server) unavailable(err error) error {
+func (c *client) unavailable(err error) error {
 	if reply, ok := errors.AsType[redis.Error](err); ok {
-		return s.refusal(reply.Error())
+		return c.refusal(reply.Error())
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
-		return s.outage("its host name cannot be resolved")
+		return c.outage("its host name cannot be resolved")
 	}
 	timeout, _ := errors.AsType[net.Error](err)
 	switch {
 	case errors.Is(err, context.Canceled):
-		return fmt.Errorf("stopped waiting for the Redis at %s: %w", s.addr, err)
+		return fmt.Errorf("stopped waiting for the Redis at %s: %w", c.addr, err)
 	case timeout != nil && timeout.Timeout():
-		return s.outage("it did not answer in time")
+		return c.outage("it did not answer in time")
 	case errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, wsaeconnrefused):
-		return s.outage("nothing is listening there")
+		return c.outage("nothing is listening there")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
 		errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE), errors.Is(err, wsaeconnaborted), errors.Is(err, wsaeconnreset):
-		return fmt.Errorf("the Redis at %s is %w: %w", s.addr, ErrUnavailable, errLost)
+		return fmt.Errorf("the Redis at %s is %w: %w", c.addr, ErrUnavailable, errLost)
 	case errors.Is(err, redis.ErrClosed):
-		return s.outage("acklab has closed its connections")
+		return c.outage("acklab has closed its connections")
 	default:
-		return s.outage(err.Error())
+		return c.outage(err.Error())
 	}
 }
 
 // refusal explains an error reply to a command that acklab cannot do without.
-func (s *Server) refusal(reply string) error {
+func (c *client) refusal(reply string) error {
 	code, _, _ := strings.Cut(reply, " ")
 	switch {
 	case code == "NOAUTH":
-		return fmt.Errorf("the Redis at %s needs a password: write redis://:PASSWORD@%[1]s", s.addr)
+		return fmt.Errorf("the Redis at %s needs a password: write redis://:PASSWORD@%[1]s", c.addr)
 	case code == "WRONGPASS":
-		return fmt.Errorf("the Redis at %s refused the user name or password", s.addr)
+		return fmt.Errorf("the Redis at %s refused the user name or password", c.addr)
 	case code == "NOPERM":
-		return fmt.Errorf("the Redis at %s must let this user reach the keys and channels %s*, and all channels for PSUBSCRIBE: %s", s.addr, namespace, reply)
+		return fmt.Errorf("the Redis at %s must let this user reach the keys and channels %s*, and all channels for PSUBSCRIBE: %s", c.addr, namespace, reply)
 	case code == "READONLY":
-		return s.outage("it is a read-only replica")
+		return c.outage("it is a read-only replica")
 	case code == "OOM":
-		return s.outage("it is out of memory")
+		return c.outage("it is out of memory")
 	case strings.Contains(reply, "AUTH"):
 		// A server that does not know AUTH would repeat its arguments.
-		return fmt.Errorf("the Redis at %s does not take a password: remove it from the URL", s.addr)
+		return fmt.Errorf("the Redis at %s does not take a password: remove it from the URL", c.addr)
 	case strings.Contains(reply, "DB index"):
-		return fmt.Errorf("the Redis at %s has no database %d", s.addr, s.client.Options().DB)
+		return fmt.Errorf("the Redis at %s has no database %d", c.addr, c.pool.Options().DB)
 	case strings.Contains(reply, "cluster mode"):
-		return fmt.Errorf("the Redis at %s runs in cluster mode, and acklab needs a standalone server", s.addr)
+		return fmt.Errorf("the Redis at %s runs in cluster mode, and acklab needs a standalone server", c.addr)
 	default:
-		return s.outage("it answered " + reply)
+		return c.outage("it answered " + reply)
 	}
 }

@@ -32,30 +32,30 @@ func connect(t testing.TB, url string, lease time.Duration) *Server {
 	return s
 }
 
-// client is one connection to a sandbox on a store.
-type client struct {
+// testClient is one connection to a sandbox on a store.
+type testClient struct {
 	*sandbox.Sandbox
 	t     testing.TB
 	store *store
 	conn  *sandbox.Conn
 }
 
-func open(t testing.TB, s *Server) *client {
+func open(t testing.TB, s *Server) *testClient {
 	t.Helper()
 	st, err := s.Open(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
 	box := sandbox.New(st, nil)
-	return &client{box, t, st.(*store), box.Connect("a")}
+	return &testClient{box, t, st.(*store), box.Connect("a")}
 }
 
-func (c *client) do(line string) resp.Value {
+func (c *testClient) do(line string) resp.Value {
 	reply, _ := c.conn.Do(strings.Fields(line))
 	return reply
 }
 
-func (c *client) expect(line, want string) {
+func (c *testClient) expect(line, want string) {
 	c.t.Helper()
 	if got := c.do(line).String(); got != want {
 		c.t.Errorf("%s\n  want %s\n  got  %s", line, want, got)
@@ -71,8 +71,8 @@ func traces(t *testing.T, server redistest.Server, id string) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if direct.SIsMember(t.Context(), registry, id).Val() {
-		keys = append(keys, registry)
+	if direct.SIsMember(t.Context(), registryKey, id).Val() {
+		keys = append(keys, registryKey)
 	}
 	return keys
 }
@@ -91,7 +91,7 @@ func TestSandboxesShareAServerUnseen(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		clients, listeners := make([]*client, 20), make([]*sandbox.Conn, 20)
+		clients, listeners := make([]*testClient, 20), make([]*sandbox.Conn, 20)
 		for i := range clients {
 			clients[i] = open(t, s)
 			listeners[i] = clients[i].Connect("listener")
@@ -248,7 +248,7 @@ func TestAStoreThatLostItsDataFails(t *testing.T) {
 		rolledBack.do("SET k v")
 		direct.Del(t.Context(), leaseKey(emptied.store.id), emptied.store.prefix+"k")
 		direct.Decr(t.Context(), leaseKey(rolledBack.store.id))
-		for _, c := range []*client{emptied, rolledBack} {
+		for _, c := range []*testClient{emptied, rolledBack} {
 			if reply := c.do("GET k"); !reply.IsError() || !errors.Is(c.Err(), ErrUnavailable) {
 				t.Errorf("GET: %s, %v", reply, c.Err())
 			}
@@ -350,7 +350,7 @@ func TestUnsuitableServersAreRefused(t *testing.T) {
 		"redis_version:7.2.4\r\nvalkey_version:9.1\r\nserver_mode:cluster": "Valkey 9.1 at here runs in cluster mode",
 		"": "does not say which version",
 	} {
-		if err := (&Server{addr: "here"}).describe(info); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseInfo("here", info); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", info, err)
 		}
 	}

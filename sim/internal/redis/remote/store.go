@@ -3,17 +3,13 @@ package remote
 import (
 	"context"
 	"crypto/rand"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/acklab/acklab/sim/internal/redis/backend"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
-	"github.com/acklab/acklab/sim/internal/redis/stream"
 )
 
 // store implements backend.Store. Inside it, keys have their prefix.
@@ -22,35 +18,26 @@ type store struct {
 	id     string
 	prefix string
 
-	mu     sync.Mutex // against Server.Close
-	err    error      // the first failure; nothing is sent after it
-	closed bool
-	trips  int64 // the value that the lease must have
-
-	indexed map[string]bool // names, without the prefix
-	pruneAt int
-	unsent  [][]string // changes to the index, which go ahead of the next command
-
-	now       int64
-	streams   map[string]ledger
-	producers map[string]*stream.Producers // of the streams that have any
-	turns     uint64
-
-	subscriber    *redis.PubSub // nil while there are no subscriptions
-	subscriptions map[backend.Subscription]bool
+	mu         sync.Mutex // against Server.Close
+	closed     bool
+	conn       *storeConn
+	index      keyIndex
+	streams    streams
+	subscriber subscriber
 }
 
 func newStore(s *Server) *store {
 	id := strings.ToLower(rand.Text())
+	prefix := dataPrefix(id)
+	conn := &storeConn{client: s.client, leaseKey: leaseKey(id), renewal: s.registry.renewal(id)}
 	return &store{
-		server:        s,
-		id:            id,
-		prefix:        dataPrefix(id),
-		indexed:       map[string]bool{},
-		pruneAt:       batch,
-		streams:       map[string]ledger{},
-		producers:     map[string]*stream.Producers{},
-		subscriptions: map[backend.Subscription]bool{},
+		server:     s,
+		id:         id,
+		prefix:     prefix,
+		conn:       conn,
+		index:      keyIndex{conn: conn, key: indexKey(id), prefix: prefix, names: map[string]bool{}, pruneAt: batch},
+		streams:    streams{conn: conn, server: s.version, times: timeTable{}, producers: producerTable{}},
+		subscriber: subscriber{client: s.client, prefix: prefix, subscriptions: map[backend.Subscription]bool{}},
 	}
 }
 
@@ -59,50 +46,23 @@ func (st *store) Do(now int64, args []string) (resp.Value, error) {
 	defer st.mu.Unlock()
 	spec, refusal := command.Lookup(args)
 	if spec == nil {
-		return refusal, st.err
+		return refusal, st.conn.err
 	}
-	st.now = now
-	st.prune()
+	for _, name := range st.index.prune() {
+		delete(st.streams.times, st.prefix+name)
+	}
 	args = slices.Clone(args)
 	for _, i := range spec.Keys(args) {
 		if spec.Is(command.Grows | command.Removes) {
-			st.index(args[i])
+			st.index.add(args[i])
 		}
 		args[i] = st.prefix + args[i]
 	}
-	reply := st.dispatch(spec, args)
-	if st.err != nil {
-		return resp.Nil, st.err
+	reply := st.streams.do(now, spec, args)
+	if st.conn.err != nil {
+		return resp.Nil, st.conn.err
 	}
 	return st.hidePrefix(spec, reply), nil
-}
-
-// Version is what the sandbox reports as its own in HELLO and INFO.
-func (st *store) Version() string { return st.server.version }
-
-func (st *store) dispatch(spec *command.Spec, args []string) resp.Value {
-	switch spec.Name {
-	case "XADD":
-		return st.xadd(args)
-	case "XREAD":
-		return st.callWithoutBlocking(args)
-	case "XREADGROUP":
-		return st.xreadgroup(args)
-	case "XCLAIM":
-		return st.xclaim(args)
-	case "XAUTOCLAIM":
-		return st.xautoclaim(args)
-	case "XPENDING":
-		return st.xpending(args)
-	case "XINFO":
-		return st.xinfo(spec, args)
-	}
-	reply := st.call(args...)
-	if !reply.IsError() {
-		st.follow(spec, args, reply)
-		st.followProducers(spec, args, reply)
-	}
-	return reply
 }
 
 func (st *store) hidePrefix(spec *command.Spec, reply resp.Value) resp.Value {
@@ -114,7 +74,7 @@ func (st *store) hidePrefix(spec *command.Spec, reply resp.Value) resp.Value {
 	switch {
 	case reply.IsError() && strings.HasPrefix(reply.Str, "ERR unknown command"):
 		// The server's own text quotes the arguments, cut off anywhere, even in the prefix.
-		return resp.Errorf("ERR unknown command '%s': %s does not have it", spec.Name, st.server.name)
+		return resp.Errorf("ERR unknown command '%s': %s does not have it", spec.Name, st.server.Name())
 	case reply.IsError():
 		return resp.Error(strings.ReplaceAll(reply.Str, st.prefix, ""))
 	case spec.Name == "XREAD" || spec.Name == "XREADGROUP":
@@ -127,82 +87,35 @@ func (st *store) hidePrefix(spec *command.Spec, reply resp.Value) resp.Value {
 	return reply
 }
 
-// exchange sends commands in one round trip. If that fails, it sets st.err and
-// every reply is an error.
-//
-// The lease counts round trips, so a server that was flushed, restarted empty
-// or went back to an older snapshot has the wrong number.
-func (st *store) exchange(commands ...[]string) []resp.Value {
-	if st.err == nil {
-		own := append([][]string{{"INCR", leaseKey(st.id)}, st.server.renewal(st.id)}, st.unsent...)
-		st.unsent = nil
-		st.trips++
-		replies, err := st.server.send(context.Background(), append(own, commands...)...)
-		if err == nil {
-			err = st.verify(replies[:len(own)])
-		}
-		if st.err = err; err == nil {
-			return replies[len(own):]
-		}
+// Version is what the sandbox reports as its own in HELLO and INFO.
+func (st *store) Version() string { return st.server.Version() }
+
+func (st *store) Listen(sub backend.Subscription, on bool) error {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	if st.conn.err != nil {
+		return st.conn.err
 	}
-	return slices.Repeat([]resp.Value{resp.Error("ERR " + st.err.Error())}, len(commands))
+	if err := st.subscriber.listen(context.Background(), sub, on); err != nil {
+		st.conn.fail(st.server.client.unavailable(err))
+	}
+	return st.conn.err
 }
 
-func (st *store) verify(own []resp.Value) error {
-	if i := slices.IndexFunc(own, resp.Value.IsError); i >= 0 {
-		return st.server.refusal(own[i].Str)
+func (st *store) Publish(channel, payload string) ([]backend.Subscription, error) {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	// Only who hears it matters to the caller, so a huge payload with many hearers can be cut short.
+	payload = payload[:min(len(payload), st.subscriber.largestPayload())]
+	if reply := st.conn.call("PUBLISH", st.prefix+channel, payload); reply.IsError() {
+		st.conn.fail(st.server.client.refusal(reply.Str))
+		return nil, st.conn.err
 	}
-	if own[0].Int != st.trips || own[1].Int != 1 {
-		return st.server.outage("this sandbox's data is gone; the server was restarted, flushed or out of reach for too long")
+	heard, err := st.subscriber.heard(context.Background(), channel, payload)
+	if err != nil {
+		st.conn.fail(st.server.client.unavailable(err))
 	}
-	return nil
-}
-
-// exchangeMany is exchange for any number of commands, including none.
-func (st *store) exchangeMany(commands [][]string) (replies []resp.Value) {
-	for some := range slices.Chunk(commands, batch) {
-		replies = append(replies, st.exchange(some...)...)
-	}
-	return replies
-}
-
-func (st *store) call(args ...string) resp.Value { return st.exchange(args)[0] }
-
-// callWithoutBlocking uses a transaction, in which Redis checks BLOCK and then ignores it.
-func (st *store) callWithoutBlocking(args []string) resp.Value {
-	replies := st.exchange([]string{"MULTI"}, args, []string{"EXEC"})
-	if i := slices.IndexFunc(replies, resp.Value.IsError); i >= 0 {
-		return replies[i]
-	}
-	return replies[2].At(0)
-}
-
-// index lists a name on the server before a key can be made for it.
-func (st *store) index(name string) {
-	if !st.indexed[name] {
-		st.indexed[name] = true
-		st.unsent = append(st.unsent, []string{"SADD", indexKey(st.id), name})
-	}
-}
-
-// prune forgets the names that have no key, each time the index has doubled.
-func (st *store) prune() {
-	if len(st.indexed) < st.pruneAt {
-		return
-	}
-	names := slices.Collect(maps.Keys(st.indexed))
-	checks := make([][]string, len(names))
-	for i, name := range names {
-		checks[i] = []string{"EXISTS", st.prefix + name}
-	}
-	for i, exists := range st.exchangeMany(checks) {
-		if exists.Kind == resp.KindInt && exists.Int == 0 {
-			delete(st.indexed, names[i])
-			delete(st.streams, st.prefix+names[i])
-			st.unsent = append(st.unsent, []string{"SREM", indexKey(st.id), names[i]})
-		}
-	}
-	st.pruneAt = max(2*len(st.indexed), batch)
+	return heard, st.conn.err
 }
 
 // Close tries to remove the keys even after a failure, since the server may be
@@ -214,10 +127,8 @@ func (st *store) Close() error {
 		return nil
 	}
 	st.closed = true
-	if st.err == nil {
-		st.err = errClosed
-	}
+	st.conn.fail(errClosed)
 	st.server.release(st)
-	st.closeSubscriber()
-	return st.server.remove(context.Background(), st.id, slices.Collect(maps.Keys(st.indexed)))
+	st.subscriber.close()
+	return st.server.registry.remove(context.Background(), st.id, st.index.all())
 }

@@ -8,10 +8,10 @@ import (
 )
 
 // xpending rewrites idle times, and applies the IDLE filter to them.
-func (st *store) xpending(args []string) resp.Value {
+func (s *streams) xpending(args []string) resp.Value {
 	const idleAt, startAt, countAt = 4, 5, 7
 	if len(args) == 3 {
-		return st.call(args...)
+		return s.conn.call(args...)
 	}
 	var minIdle, count int64
 	if len(args) > countAt && command.Option(args[3]) == "IDLE" {
@@ -19,10 +19,10 @@ func (st *store) xpending(args []string) resp.Value {
 		count, _ = command.Int(args[countAt])
 	}
 	if minIdle <= 0 || count <= 0 {
-		return st.pendingPage(args)
+		return s.pendingPage(args)
 	}
 	args[idleAt], args[countAt] = "0", strconv.Itoa(batch)
-	page := st.pendingPage(args)
+	page := s.pendingPage(args)
 	if page.IsError() {
 		return page
 	}
@@ -37,36 +37,36 @@ func (st *store) xpending(args []string) resp.Value {
 			return resp.Array(rows[:min(count, int64(len(rows)))]...)
 		}
 		args[startAt] = "(" + page.At(batch-1).At(0).Str
-		page = st.pendingPage(args)
+		page = s.pendingPage(args)
 	}
 }
 
 // pendingPage leaves alone the -1 of an entry that XNACK has released.
-func (st *store) pendingPage(args []string) resp.Value {
-	page := st.call(args...)
-	g := st.group(args[1], args[2])
+func (s *streams) pendingPage(args []string) resp.Value {
+	page := s.conn.call(args...)
+	g := s.times.group(args[1], args[2])
 	for _, r := range page.Elems {
 		if len(r.Elems) > 2 && r.Elems[2].Int >= 0 {
-			r.Elems[2].Int = st.idle(g, r.Elems[0].Str)
+			r.Elems[2].Int = g.idle(r.Elems[0].Str, s.now)
 		}
 	}
 	return page
 }
 
-func (st *store) xinfo(spec *command.Spec, args []string) resp.Value {
-	reply := st.call(args...)
+func (s *streams) xinfo(spec *command.Spec, args []string) resp.Value {
+	reply := s.conn.call(args...)
 	switch spec.Sub {
 	case "CONSUMERS":
-		g := st.group(args[2], args[3])
+		g := s.times.group(args[2], args[3])
 		for _, info := range reply.Elems {
 			c := g.consumers[info.Field("name").Str]
-			setTime(info, "idle", st.now-c.seen)
-			setTime(info, "inactive", st.now-c.active)
+			setTime(info, "idle", s.now-c.seen)
+			setTime(info, "inactive", s.now-c.active)
 		}
 	case "STREAM":
-		st.countProducers(args[2], reply)
+		s.producers.setCounters(s.now, args[2], reply)
 		for _, groupInfo := range reply.Field("groups").Elems {
-			g := st.group(args[2], groupInfo.Field("name").Str)
+			g := s.times.group(args[2], groupInfo.Field("name").Str)
 			setDeliveryTimes(g, groupInfo.Field("pending"))
 			for _, info := range groupInfo.Field("consumers").Elems {
 				c := g.consumers[info.Field("name").Str]
@@ -90,7 +90,7 @@ func setTime(info resp.Value, name string, ms int64) {
 
 // setDeliveryTimes rewrites rows that start with an ID and end with a time and a
 // count. A time of 0 marks a released entry.
-func setDeliveryTimes(g *group, rows resp.Value) {
+func setDeliveryTimes(g *groupTimes, rows resp.Value) {
 	for _, r := range rows.Elems {
 		if at := len(r.Elems) - 2; at > 0 && r.Elems[at].Int != 0 {
 			r.Elems[at].Int = g.deliveries[r.Elems[0].Str].at

@@ -27,27 +27,27 @@ func parseID(text string) (id entryID, ok bool) {
 	return id, ok && len(text) <= longest
 }
 
-func (st *store) xadd(args []string) resp.Value {
-	if add, ok := stream.ParseIdempotent(args); ok && st.server.hasIdempotentAdd() {
-		return st.addOnce(add)
+func (s *streams) xadd(args []string) resp.Value {
+	if add, ok := stream.ParseIdempotent(args); ok && s.server.hasIdempotentAdd() {
+		return s.addOnce(add)
 	}
-	return st.addPlain(args)
+	return s.addPlain(args)
 }
 
 // addPlain puts the ID that Redis would choose at the virtual time in place of `*`.
-func (st *store) addPlain(args []string) resp.Value {
+func (s *streams) addPlain(args []string) resp.Value {
 	if at := autoID(args); at > 0 {
-		last, _ := parseID(st.call("XINFO", "STREAM", args[1]).Field("last-generated-id").Str)
+		last, _ := parseID(s.conn.call("XINFO", "STREAM", args[1]).Field("last-generated-id").Str)
 		switch {
-		case last.ms < uint64(st.now):
-			args[at] = entryID{uint64(st.now), 0}.String()
+		case last.ms < uint64(s.now):
+			args[at] = entryID{uint64(s.now), 0}.String()
 		case last.seq < math.MaxUint64:
 			args[at] = entryID{last.ms, last.seq + 1}.String()
 		case last.ms < math.MaxUint64:
 			args[at] = entryID{last.ms + 1, 0}.String()
 		}
 	}
-	return st.call(args...)
+	return s.conn.call(args...)
 }
 
 // autoID returns the position of XADD's `*`, or 0 if there is none to replace.
@@ -60,7 +60,8 @@ func autoID(args []string) int {
 		case "LIMIT":
 			i++
 		case "MAXLEN", "MINID":
-			if i++; i < len(args) && (args[i] == "~" || args[i] == "=") {
+			i++
+			if i < len(args) && (args[i] == "~" || args[i] == "=") {
 				i++
 			}
 		default:
@@ -68,4 +69,18 @@ func autoID(args []string) int {
 		}
 	}
 	return 0
+}
+
+func (s *streams) addOnce(add stream.Idempotent) resp.Value {
+	key := add.Plain[1]
+	if known := s.producers[key]; known != nil {
+		if id, duplicate := known.Recall(s.now, add); duplicate {
+			return resp.Bulk(id)
+		}
+	}
+	reply := s.addPlain(add.Plain)
+	if reply.Kind == resp.KindBulk {
+		s.producers.of(key).Remember(add, reply.Str)
+	}
+	return reply
 }

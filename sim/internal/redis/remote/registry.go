@@ -17,8 +17,8 @@ import (
 // Leftovers are found through the two sets and never by SCAN, so the cost does
 // not depend on what else the server holds, and no stranger's key can match.
 const (
-	namespace = "acklab:"
-	registry  = namespace + "stores"
+	namespace   = "acklab:"
+	registryKey = namespace + "stores"
 )
 
 func leaseKey(id string) string   { return namespace + id + ":lease" }
@@ -33,60 +33,45 @@ const (
 	batch = 1000
 )
 
-func (s *Server) leaseMillis() string { return strconv.FormatInt(s.lease.Milliseconds(), 10) }
+// registry lists the stores on a server, each under a lease, so that what a killed process leaves can be removed.
+type registry struct {
+	client    *client
+	leaseTime time.Duration
+}
 
-func (s *Server) renewal(id string) []string {
-	return []string{"PEXPIRE", leaseKey(id), s.leaseMillis()}
+func (r *registry) leaseMillis() string { return strconv.FormatInt(r.leaseTime.Milliseconds(), 10) }
+
+func (r *registry) renewal(id string) []string {
+	return []string{"PEXPIRE", leaseKey(id), r.leaseMillis()}
 }
 
 // register takes the lease first: a sweep removes whatever is listed without one.
-func (s *Server) register(ctx context.Context, id string) error {
-	_, err := s.sendAll(ctx,
-		[]string{"SET", leaseKey(id), "0", "PX", s.leaseMillis()},
-		[]string{"SADD", registry, id})
+func (r *registry) register(ctx context.Context, id string) error {
+	_, err := r.client.sendAll(ctx,
+		[]string{"SET", leaseKey(id), "0", "PX", r.leaseMillis()},
+		[]string{"SADD", registryKey, id})
 	return err
 }
 
 // remove deletes a store. It is unlisted last, so a sweep can finish the job.
-func (s *Server) remove(ctx context.Context, id string, names []string) error {
+func (r *registry) remove(ctx context.Context, id string, names []string) error {
 	for some := range slices.Chunk(names, batch) {
 		unlink := []string{"UNLINK"}
 		for _, name := range some {
 			unlink = append(unlink, dataPrefix(id)+name)
 		}
-		if _, err := s.sendAll(ctx, unlink); err != nil {
+		if _, err := r.client.sendAll(ctx, unlink); err != nil {
 			return err
 		}
 	}
-	_, err := s.sendAll(ctx, []string{"UNLINK", indexKey(id), leaseKey(id)}, []string{"SREM", registry, id})
+	_, err := r.client.sendAll(ctx, []string{"UNLINK", indexKey(id), leaseKey(id)}, []string{"SREM", registryKey, id})
 	return err
 }
 
-// keepLeases renews and sweeps until ctx is done. It ignores failures: a store
-// finds out that its lease is gone at its next command.
-func (s *Server) keepLeases(ctx context.Context) {
-	ticker := time.NewTicker(s.lease / renewals)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-		var commands [][]string
-		for _, st := range s.openStores() {
-			commands = append(commands, s.renewal(st.id))
-		}
-		if _, err := s.send(ctx, commands...); err == nil {
-			s.sweep(ctx)
-		}
-	}
-}
-
-// sweep removes the stores whose lease has expired. What it cannot do now is
+// sweep removes the stores whose lease has expired. What it cannot do is
 // left for the next sweep.
-func (s *Server) sweep(ctx context.Context) {
-	listed, err := s.sendAll(ctx, []string{"SMEMBERS", registry})
+func (r *registry) sweep(ctx context.Context) {
+	listed, err := r.client.sendAll(ctx, []string{"SMEMBERS", registryKey})
 	if err != nil {
 		return
 	}
@@ -95,7 +80,7 @@ func (s *Server) sweep(ctx context.Context) {
 	for i, id := range ids {
 		checks[i] = []string{"EXISTS", leaseKey(id)}
 	}
-	leased, err := s.sendAll(ctx, checks...)
+	leased, err := r.client.sendAll(ctx, checks...)
 	if err != nil {
 		return
 	}
@@ -103,8 +88,8 @@ func (s *Server) sweep(ctx context.Context) {
 		if leased[i].Int > 0 {
 			continue
 		}
-		if names, err := s.sendAll(ctx, []string{"SMEMBERS", indexKey(id)}); err == nil {
-			_ = s.remove(ctx, id, names[0].Texts())
+		if names, err := r.client.sendAll(ctx, []string{"SMEMBERS", indexKey(id)}); err == nil {
+			_ = r.remove(ctx, id, names[0].Texts())
 		}
 	}
 }
