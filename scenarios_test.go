@@ -16,21 +16,14 @@ import (
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/testenv"
 )
-
-func missing(t testing.TB, why string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(why)
-	}
-	t.Skip(why)
-}
 
 func serverURLs(t testing.TB) []string {
 	t.Helper()
 	urls := strings.FieldsFunc(os.Getenv("ACKLAB_TEST_REDIS"), func(r rune) bool { return r == ',' || r == ' ' })
 	if len(urls) == 0 {
-		missing(t, "no real Redis: set ACKLAB_TEST_REDIS to comma-separated URLs")
+		testenv.Missing(t, "no real Redis: set ACKLAB_TEST_REDIS to comma-separated URLs")
 	}
 	return urls
 }
@@ -54,7 +47,7 @@ func redis88(t testing.TB) *sim.Backend {
 	all := servers(t)
 	i := slices.IndexFunc(all, func(b *sim.Backend) bool { return strings.HasPrefix(b.String(), "Redis 8.8") })
 	if i < 0 {
-		missing(t, "ACKLAB_TEST_REDIS names no Redis 8.8")
+		testenv.Missing(t, "ACKLAB_TEST_REDIS names no Redis 8.8")
 	}
 	return all[i]
 }

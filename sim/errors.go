@@ -4,6 +4,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/redis/remote"
 	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // The errors that say nothing of a scenario or a worker. Match them with [errors.Is].
@@ -11,7 +12,7 @@ var (
 	// ErrUnavailable means that a real Redis is out of reach.
 	ErrUnavailable = remote.ErrUnavailable
 	// ErrSkipped means that a scenario needs a newer Redis.
-	ErrSkipped = play.ErrSkipped
+	ErrSkipped error = reason.Skipped
 	// ErrBusy means that there was no child process or no memory free. The work may be tried again.
 	ErrBusy = share.ErrBusy
 	// ErrInternal is a bug in acklab, or a child process that could not be started.

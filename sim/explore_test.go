@@ -9,7 +9,6 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/stage"
 )
 
@@ -240,16 +239,5 @@ func BenchmarkExplore(b *testing.B) {
 			}
 			b.ReportMetric(float64(runs)/b.Elapsed().Seconds(), "runs/s")
 		})
-	}
-}
-
-func TestFailuresThatDifferOnlyInTheHintOnTimersAreToldOnce(t *testing.T) {
-	report := sim.Report{Failures: []sim.Trial{
-		{Run: "patient", Fate: sim.Lost, Advice: "Use a group." + trial.TimerHint + "1s, raise --patience."},
-		{Run: "prompt", Fate: sim.Lost, Advice: "Use a group."},
-		{Run: "other", Fate: sim.Lost, Advice: "Acknowledge last."},
-	}}
-	if got, want := report.Told(), []sim.Trial{report.Failures[0], report.Failures[2]}; !slices.Equal(got, want) {
-		t.Errorf("told %+v, want %+v", got, want)
 	}
 }

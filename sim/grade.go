@@ -72,7 +72,7 @@ func Grade(ctx context.Context, sc *Scenario, opts GradeOptions) (*Report, error
 	defer processes.Close()
 	g := &grading{
 		sc: sc, opts: opts, processes: processes, places: make(chan struct{}, cmp.Or(opts.Parallel, defaultParallel)),
-		replays: map[string]*play.Replay{}, doubts: map[Fate]*doubt{},
+		replays: map[string]*play.Replay{}, confirmations: map[Fate]*confirmation{},
 	}
 	// A run that waits for another's confirmation gives up its place, so places is the only limit.
 	budget := cmp.Or(opts.Budget, gradeBudget)
@@ -92,15 +92,15 @@ type grading struct {
 	processes *grader.Grader
 	places    chan struct{} // one for each run under way
 
-	mu      sync.Mutex
-	replays map[string]*play.Replay
-	doubts  map[Fate]*doubt // by fate
+	mu            sync.Mutex
+	replays       map[string]*play.Replay
+	confirmations map[Fate]*confirmation
 }
 
-// doubt is locked while a failure with its fate is being confirmed.
-type doubt struct {
+// confirmation is the careful rerun of the first failure with some fate. It is locked while that is under way.
+type confirmation struct {
 	sync.Mutex
-	confirmed, cleared bool
+	failed, passed bool
 }
 
 // run carries out a plan, and confirms a failure by a careful run. Once one is
@@ -111,23 +111,23 @@ func (g *grading) run(ctx context.Context, plan trial.Plan, idleLimit int64) (tr
 		return outcome, err
 	}
 	g.mu.Lock()
-	d := cmp.Or(g.doubts[outcome.Fate], &doubt{})
-	g.doubts[outcome.Fate] = d
+	first := cmp.Or(g.confirmations[outcome.Fate], &confirmation{})
+	g.confirmations[outcome.Fate] = first
 	g.mu.Unlock()
 
-	d.Lock()
+	first.Lock()
 	switch {
-	case d.confirmed:
-		d.Unlock()
+	case first.failed:
+		first.Unlock()
 		return outcome, nil
-	case d.cleared:
+	case first.passed:
 		// Timing has misled once, so each failure needs a rerun, and they need not wait for each other.
-		d.Unlock()
+		first.Unlock()
 		return g.attempt(ctx, plan, idleLimit, true)
 	}
-	defer d.Unlock()
+	defer first.Unlock()
 	outcome, err = g.attempt(ctx, plan, idleLimit, true)
-	d.confirmed, d.cleared = err == nil && !outcome.Passed, outcome.Passed
+	first.failed, first.passed = err == nil && !outcome.Passed, outcome.Passed
 	return outcome, err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
+	"github.com/acklab/acklab/sim/words"
 )
 
 // Report is the result of trying workers under faults.
@@ -33,13 +34,9 @@ const storiesTold = 3
 
 // Told picks the failures to tell in words: the first few that differ in their fate or their advice.
 func (r *Report) Told() []Trial {
-	advice := func(t Trial) string {
-		text, _, _ := strings.Cut(t.Advice, trial.TimerHint)
-		return text
-	}
 	var told []Trial
 	for _, t := range r.Failures {
-		if len(told) < storiesTold && !slices.ContainsFunc(told, func(o Trial) bool { return o.Fate == t.Fate && advice(o) == advice(t) }) {
+		if len(told) < storiesTold && !slices.ContainsFunc(told, func(o Trial) bool { return o.Fate == t.Fate && o.cause == t.cause }) {
 			told = append(told, t)
 		}
 	}
@@ -70,11 +67,17 @@ type Trial struct {
 	Advice  string `json:"advice"`
 	// Output is the last lines that a graded program wrote in a run that failed.
 	Output string `json:"output,omitempty"`
+
+	cause string // the same for two failures that the same change would mend
 }
 
 // FaultKinds names the columns of a report's table.
 func FaultKinds() []string {
-	return []string{"kill before", "kill after", "lost request", "lost reply", "stall"}
+	names := make([]string, len(trial.Kinds))
+	for i, kind := range trial.Kinds {
+		names[i] = words.FaultKind(kind)
+	}
+	return names
 }
 
 // Row is a line of a program, or a command of a process, under each single fault.
@@ -88,8 +91,8 @@ type Row struct {
 
 func newTrial(o trial.Outcome) Trial {
 	return Trial{
-		Run: o.Plan.String(), Passed: o.Passed, Fault: o.Fault, Fate: o.Fate, Message: o.Message,
-		Story: o.Fault + ": " + o.Result, Advice: o.Advice, Output: o.Output,
+		Run: o.Plan.String(), Passed: o.Passed, Fault: words.Faults(&o), Fate: o.Fate, Message: o.Message,
+		Story: words.Story(&o), Advice: words.Advice(&o), Output: o.Output, cause: o.Advice,
 	}
 }
 
@@ -110,8 +113,8 @@ func newReport(sc *Scenario, workers Workers, found play.Findings) *Report {
 	}
 	r.Passed = len(r.Failures) == 0
 	for _, o := range outcomes {
-		if len(o.Plan.Faults) == 1 && o.Plan.Order == 0 && o.Fired {
-			r.enter(o, play.Workers(workers).SourceOf(sc.Spec, o.Programs[0]))
+		if len(o.Plan.Faults) == 1 && o.Plan.Order == 0 && o.Fired() {
+			r.enter(o, play.Workers(workers).SourceOf(sc.Spec, o.Firings[0].Program))
 		}
 	}
 	return r
@@ -119,7 +122,7 @@ func newReport(sc *Scenario, workers Workers, found play.Findings) *Report {
 
 // enter puts a single fault's outcome in its cell. source is that of its program, if it has one.
 func (r *Report) enter(o trial.Outcome, source string) {
-	fault, program := o.Plan.Faults[0], o.Programs[0]
+	fault, program := o.Plan.Faults[0], o.Firings[0].Program
 	if program != "" && !slices.ContainsFunc(r.Table, func(row Row) bool { return row.Program == program }) {
 		for i, line := range strings.Split(source, "\n") {
 			r.Table = append(r.Table, Row{Program: program, Line: i + 1, Text: line})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/acklab/acklab/sim/bench"
@@ -50,13 +49,26 @@ func (c benchCmd) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	report, err := bench.Run(ctx, c.Redis, bench.Options{Count: c.Count, Time: c.Time, Clients: c.Clients, Pipeline: c.Pipeline})
-	if errors.Is(err, context.Canceled) {
-		return errors.New(strings.Replace(err.Error(), context.Canceled.Error(), "interrupted", 1))
-	}
 	if err != nil {
-		return err
+		return nameInterruption(err)
 	}
 	return c.write(out, report)
+}
+
+// nameInterruption puts errInterrupted in the place of a cancellation, and keeps the errors that are joined with it.
+func nameInterruption(err error) error {
+	if !errors.Is(err, context.Canceled) {
+		return err
+	}
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return errInterrupted
+	}
+	var named []error
+	for _, part := range joined.Unwrap() {
+		named = append(named, nameInterruption(part))
+	}
+	return errors.Join(named...)
 }
 
 func (c benchCmd) write(to io.Writer, report *bench.Report) error {

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/redis/go-redis/v9"
 )
 
@@ -44,7 +45,7 @@ func startBenchServer(t *testing.T) benchServer {
 	_, port, _ := net.SplitHostPort(addr)
 	cmd := exec.Command("redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir(), "--requirepass", benchPassword)
 	if err := cmd.Start(); err != nil {
-		missing(t, "no redis-server on the PATH: "+err.Error())
+		testenv.Missing(t, "no redis-server on the PATH: "+err.Error())
 	}
 	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
 	s := benchServer{addr: addr, url: "redis://:" + benchPassword + "@" + addr, process: cmd.Process}

@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/redis/go-redis/v9"
 )
 
@@ -51,7 +52,7 @@ func tryLibraries(t *testing.T, address string) {
 	for _, lib := range libraries {
 		t.Run(lib.name, func(t *testing.T) {
 			if lib.probe != nil && exec.Command(lib.probe[0], lib.probe[1:]...).Run() != nil {
-				missing(t, fmt.Sprintf("needs %s: %q fails", lib.name, lib.probe))
+				testenv.Missing(t, fmt.Sprintf("needs %s: %q fails", lib.name, lib.probe))
 			}
 			// The limit only ends a test that would otherwise hang.
 			ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
@@ -309,7 +310,7 @@ func realServers(t testing.TB) (servers []realServer) {
 		servers = append(servers, realServer{redisURL, version})
 	}
 	if len(servers) == 0 {
-		missing(t, "needs a real Redis: add its URL to ACKLAB_TEST_REDIS (comma-separated)")
+		testenv.Missing(t, "needs a real Redis: add its URL to ACKLAB_TEST_REDIS (comma-separated)")
 	}
 	return servers
 }

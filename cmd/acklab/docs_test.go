@@ -91,7 +91,7 @@ func runShown(t *testing.T, dir, line string) {
 		return
 	case strings.HasPrefix(line, "curl "):
 		if _, err := exec.LookPath("curl"); err != nil {
-			missing(t, "needs curl")
+			testenv.Missing(t, "needs curl")
 		}
 		line, want = strings.Replace(line, "http://127.0.0.1:8080", "--noproxy '*' "+startServer(t), 1), `"redis_url":"redis://`
 	case command == "explore":

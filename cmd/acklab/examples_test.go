@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 var languages = []string{"go", "python", "node"}
@@ -30,7 +32,7 @@ func workerCommand(t testing.TB, language, dir string) []string {
 		return []string{pythonWithRedis(t), filepath.Join(dir, "worker.py")}
 	}
 	if exec.Command("node", "-e", "require.resolve('redis')").Run() != nil {
-		missing(t, `needs node and node-redis: run "npm ci"`)
+		testenv.Missing(t, `needs node and node-redis: run "npm ci"`)
 	}
 	return []string{"node", filepath.Join(dir, "worker.js")}
 }
@@ -38,7 +40,7 @@ func workerCommand(t testing.TB, language, dir string) []string {
 func pythonWithRedis(t testing.TB) string {
 	t.Helper()
 	if exec.Command("python3", "-c", "import redis").Run() != nil {
-		missing(t, "needs a python3 that can import redis")
+		testenv.Missing(t, "needs a python3 that can import redis")
 	}
 	return "python3"
 }

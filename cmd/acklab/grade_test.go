@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 func TestGradeRefusesWhatItCannotRun(t *testing.T) {
@@ -58,7 +60,7 @@ func TestGradeLeavesNoProcessBehind(t *testing.T) {
 		t.Skip("needs /proc")
 	}
 	if _, err := exec.LookPath("setsid"); err != nil {
-		missing(t, "needs setsid")
+		testenv.Missing(t, "needs setsid")
 	}
 	for name, signal := range map[string]os.Signal{"gives up": nil, "Ctrl-C": os.Interrupt, "SIGTERM": syscall.SIGTERM, "SIGKILL": os.Kill} {
 		t.Run(name, func(t *testing.T) {

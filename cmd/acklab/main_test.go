@@ -21,15 +21,6 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"acklab": main, "bare-websocket": bareServer})
 }
 
-// missing skips a test that lacks something, but fails it in CI.
-func missing(t testing.TB, why string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(why)
-	}
-	t.Skip(why)
-}
-
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",

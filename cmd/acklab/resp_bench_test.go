@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/redis/go-redis/v9"
 )
 
@@ -19,7 +20,7 @@ func BenchmarkRoundTrip(b *testing.B) {
 	servers := realServers(b)
 	i := slices.IndexFunc(servers, func(s realServer) bool { return strings.HasPrefix(s.version, "Redis 8.8.") })
 	if i < 0 {
-		missing(b, "needs Redis 8.8: add its URL to ACKLAB_TEST_REDIS (comma-separated)")
+		testenv.Missing(b, "needs Redis 8.8: add its URL to ACKLAB_TEST_REDIS (comma-separated)")
 	}
 	for _, pending := range []int{1_000, 100_000} {
 		b.Run(fmt.Sprint("pending=", pending), func(b *testing.B) {

@@ -12,6 +12,8 @@ import (
 	"github.com/acklab/acklab/web"
 )
 
+var errInterrupted = errors.New("interrupted")
+
 // searchFlags are what explore and grade have in common.
 type searchFlags struct {
 	Restart string `default:"new-name" enum:"new-name,same-name" help:"What a dead worker's replacement is called: new-name or same-name."`
@@ -31,7 +33,7 @@ func checkRuns(flag string, runs int) error {
 // couldNotRun reports an error in each form that was asked for, so that no earlier report passes for this one.
 func (f searchFlags) couldNotRun(out io.Writer, name string, err error) error {
 	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
+		err = errInterrupted
 	}
 	fmt.Fprintln(os.Stderr, printable(strings.TrimSpace(err.Error())))
 	written := writeJUnit(f.JUnit, []outcome{{name: name, status: cannotRun, detail: err.Error()}})

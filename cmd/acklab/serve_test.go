@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/scenarios"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 // process is a running acklab serve.
@@ -171,7 +172,7 @@ func TestEveryResultThatWasSeenSurvivesAKill(t *testing.T) {
 func TestAFullDiskIsReportedAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	if _, err := exec.LookPath("sh"); err != nil {
-		missing(t, "needs sh, to limit the size of files")
+		testenv.Missing(t, "needs sh, to limit the size of files")
 	}
 	data := "--data=" + t.TempDir()
 	server := launch(t, "sh", "-c", `ulimit -f 1024 && exec acklab "$@"`, "sh", data, everyKind)

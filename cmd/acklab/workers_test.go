@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/acklab/acklab/sim/testenv"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -221,7 +222,7 @@ func TestStartersFailForNeverClaiming(t *testing.T) {
 				err = os.Symlink(modules, filepath.Join(dir, "node_modules"))
 			}
 			if err != nil {
-				missing(t, "needs a link to node_modules: "+err.Error())
+				testenv.Missing(t, "needs a link to node_modules: "+err.Error())
 			}
 		}
 		gradeWorker(t, "orders", command, impatient, "--budget=7").mustFail(t, "stuck", true)

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // maxActionBytes is the largest journal that is turned into actions, which take several times its memory.
@@ -29,10 +29,10 @@ func (s *Playground) Actions() (actions []stage.Action, err error) {
 
 func (j *record) actions(r *stage.Unscripted) ([]stage.Action, error) {
 	switch {
-	case j.gap != "" || j.bytes > maxActionBytes:
-		return nil, errors.New("too much has been done in this sandbox for it to be played again")
+	case j.discarded != nil || j.bytes > maxActionBytes:
+		return nil, reason.TooMuchDone
 	case j.unrepeatable:
-		return nil, errors.New("a script in this sandbox was stopped part way, or the server was too busy for one of its commands, so it would not play the same way again")
+		return nil, reason.Unrepeatable
 	}
 	actions := slices.Clone(r.Taken)
 	senders := map[string]bool{}

@@ -1,14 +1,13 @@
 package live
 
 import (
-	"fmt"
-
 	"github.com/acklab/acklab/sim/internal/engine/journal"
 	"github.com/acklab/acklab/sim/internal/engine/world"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 	"github.com/acklab/acklab/sim/share"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 const (
@@ -52,8 +51,8 @@ type record struct {
 	clock     int64 // after the last entry
 	account   *share.Account
 
-	gap          string // why the journal was discarded, or ""
-	unrepeatable bool   // the entries alone, without the recording, come to another state
+	discarded    error // why, or nil
+	unrepeatable bool  // the entries alone, without the recording, come to another state
 
 	joinable   bool // the last entry is a wait to which the next may be added
 	waitEvents int  // in that entry
@@ -64,7 +63,7 @@ func (j *record) perform(done journal.Entry, r *stage.Unscripted) bool {
 	w, e := r.Player.World, entry{Entry: done}
 	events, changes, expired, accidents := w.Events(), w.Sandbox.Changes(), w.Sandbox.Expired(), j.recording.Accidents()
 	actor, args := e.Sends()
-	dropping := args != nil && w.Drops(actor)
+	dropping := args != nil && w.Actors.Peek(actor).Drops != ""
 	if perform(done, r); w.Err() != nil {
 		return false
 	}
@@ -93,7 +92,7 @@ func sendsScript(args []string) bool {
 }
 
 func (j *record) add(e entry, events int) {
-	if j.gap != "" {
+	if j.discarded != nil {
 		return
 	}
 	last := len(j.entries) - 1
@@ -111,24 +110,20 @@ func (j *record) commit(r *stage.Unscripted) {
 	j.clock = r.Player.World.Now()
 	j.recording.Commit()
 	switch size := j.bytes + j.recording.Size(); {
-	case j.gap != "":
+	case j.discarded != nil:
 	case size > maxJournalBytes || j.recording.Discarded():
-		j.discard(journalFull)
+		j.discard(errJournalFull)
 	case !j.account.Report(size):
-		j.discard(journalEvicted)
+		j.discard(reason.JournalEvicted)
 	}
 }
 
-// Why a journal is discarded.
-var (
-	journalFull    = fmt.Sprintf("it had more than %d MiB of actions", maxJournalBytes>>20)
-	journalEvicted = "the server had no memory for the journal of its actions"
-)
+var errJournalFull = reason.JournalFull.With("mib", maxJournalBytes>>20)
 
 // discard frees the journal, after which its sandbox cannot be rebuilt.
-func (j *record) discard(reason string) {
-	if j.gap == "" {
-		j.gap, j.entries, j.bytes = reason, nil, 0
+func (j *record) discard(why error) {
+	if j.discarded == nil {
+		j.discarded, j.entries, j.bytes = why, nil, 0
 		j.recording.Discard()
 		j.account.Close()
 	}

@@ -8,17 +8,16 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/engine/journal"
 	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
-	"github.com/acklab/acklab/sim/internal/engine/world"
 	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 	"github.com/acklab/acklab/sim/share"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // maxJump is the longest wait that one action may ask of a sandbox, which
@@ -34,19 +33,14 @@ const maxJump = time.Hour
 type Playground struct {
 	ctx    context.Context
 	origin origin
-
-	// These need no lock, which a busy sandbox holds for long.
-	opened   time.Time
-	lastUsed atomic.Int64 // a time.Duration since opened
-	clients  atomic.Int32
-	worked   atomic.Bool
+	usage  usage
 
 	mu       sync.Mutex
 	run      *stage.Unscripted // nil while broken
 	broken   error             // why there is no run
 	lastSize int64             // of the run that was given up
 	journal  record
-	outbox   []delivery
+	outbox   outbox
 	tick     time.Time // the wall time that the virtual clock stands for; zero while paused
 	timer    *time.Timer
 	changed  chan struct{} // nil while nobody waits
@@ -72,7 +66,7 @@ func Open(ctx context.Context, sc *sim.Scenario, backend *sim.Backend) (*Playgro
 // OpenAt returns a playground that goes on from a frame of a run, without the rest of its script.
 func OpenAt(ctx context.Context, sc *sim.Scenario, opts stage.Options, frame int) (*Playground, error) {
 	if opts.Workers.Source != "" {
-		return nil, errors.New("an edited program cannot run in a live sandbox; run it as a client of one")
+		return nil, reason.EditIsNotLive
 	}
 	return open(ctx, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
 		return stage.LeaveAt(ctx, sc, &opts, frame, recording)
@@ -80,13 +74,13 @@ func OpenAt(ctx context.Context, sc *sim.Scenario, opts stage.Options, frame int
 }
 
 func open(ctx context.Context, origin origin) (*Playground, error) {
-	s := &Playground{ctx: ctx, origin: origin, opened: time.Now(), tick: time.Now()}
+	s := &Playground{ctx: ctx, origin: origin, usage: usage{opened: time.Now()}, tick: time.Now()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.journal.account = share.Open(ctx, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.journal.discard(journalEvicted)
+		s.journal.discard(reason.JournalEvicted)
 	})
 	if err := s.begin(); err != nil {
 		s.journal.account.Close()
@@ -120,7 +114,7 @@ func (s *Playground) doLocked(change func() error) (err error) {
 		// After the machine has slept, the clock does not race through all of that time.
 		elapsed := now.Sub(s.tick).Truncate(time.Millisecond)
 		s.tick = s.tick.Add(elapsed)
-		if due, ok := w.Due(); elapsed > 0 || ok && due == 0 {
+		if due, ok := w.Clock.Due(); elapsed > 0 || ok && due == 0 {
 			s.apply(journal.Entry{Kind: journal.Wait, Millis: min(elapsed, maxJump).Milliseconds()})
 		}
 	}
@@ -131,7 +125,7 @@ func (s *Playground) doLocked(change func() error) (err error) {
 		s.fail(w.Err())
 		return s.broken
 	}
-	if due, ok := w.Due(); ok && !s.tick.IsZero() {
+	if due, ok := w.Clock.Due(); ok && !s.tick.IsZero() {
 		s.timer.Reset(duration(min(due, maxJump.Milliseconds())) - now.Sub(s.tick))
 	}
 	if w.Events() != events {
@@ -144,7 +138,7 @@ func (s *Playground) doLocked(change func() error) (err error) {
 // so whatever they were told is there after a rebuild.
 func (s *Playground) apply(e journal.Entry) {
 	if s.journal.perform(e, s.run) {
-		s.deliver()
+		s.outbox.deliver()
 	}
 }
 
@@ -152,13 +146,13 @@ func (s *Playground) apply(e journal.Entry) {
 func (s *Playground) fail(err error) {
 	r := s.run
 	s.run, s.broken, s.lastSize = nil, err, r.Player.Meter.Size()
-	s.withdrawReplies()
-	for _, a := range r.Player.World.Actors() {
-		if a.Peer() != nil {
-			r.Player.World.Disconnect(a)
+	s.outbox.withdrawReplies()
+	for _, a := range r.Player.World.Actors.All() {
+		if a.Client.Peer() != nil {
+			a.Client.Disconnect()
 		}
 	}
-	s.deliver()
+	s.outbox.deliver()
 	s.timer.Stop()
 	_ = r.Player.Close() // what an outage leaves behind is swept when its lease ends
 	s.announce()
@@ -166,7 +160,7 @@ func (s *Playground) fail(err error) {
 
 // recovered is do, but it rebuilds a run that is broken, or that turns out to have lost its Redis.
 func (s *Playground) recovered(change func() error) error {
-	s.markUsed()
+	s.usage.mark()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.broken == nil {
@@ -179,8 +173,6 @@ func (s *Playground) recovered(change func() error) error {
 	}
 	return s.doLocked(change)
 }
-
-func (s *Playground) markUsed() { s.lastUsed.Store(int64(time.Since(s.opened))) }
 
 func (s *Playground) announce() {
 	if s.changed != nil {
@@ -207,9 +199,9 @@ func (s *Playground) Act(fields map[string]string) error {
 			return err
 		}
 		if step.Kind == scenario.Wait && duration(step.Millis) > maxJump {
-			return fmt.Errorf("one wait in a live sandbox is at most %s", world.Duration(maxJump.Milliseconds()))
+			return reason.WaitTooLong.With("time", scenario.Duration(maxJump.Milliseconds()))
 		}
-		s.worked.Store(true)
+		s.usage.worked.Store(true)
 		s.apply(journal.Entry{Kind: journal.Step, Step: &step})
 		s.announce()
 		return nil
@@ -249,25 +241,18 @@ func (s *Playground) Pause(paused bool) error {
 }
 
 // Idle is how long the sandbox has gone without a client, an action or a look.
-func (s *Playground) Idle() time.Duration {
-	if s.clients.Load() > 0 {
-		return 0
-	}
-	return time.Since(s.opened) - time.Duration(s.lastUsed.Load())
-}
+func (s *Playground) Idle() time.Duration { return s.usage.idle() }
 
 // Untouched reports whether the sandbox has never had a client or an action, so that closing it loses nobody's work.
-func (s *Playground) Untouched() bool { return !s.worked.Load() }
-
-var errResting = errors.New("the sandbox is resting")
+func (s *Playground) Untouched() bool { return !s.usage.worked.Load() }
 
 // Rest gives up the sandbox's store, unless it has a client or could not be rebuilt.
 // Its clock stands still until its next use, which replays the journal.
 func (s *Playground) Rest() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.broken == nil && s.clients.Load() == 0 && s.journal.gap == "" {
-		s.fail(errResting)
+	if s.broken == nil && s.usage.clients.Load() == 0 && s.journal.discarded == nil {
+		s.fail(reason.Resting)
 	}
 }
 
@@ -276,10 +261,10 @@ func (s *Playground) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.broken == nil {
-		s.fail(play.ErrClosed)
+		s.fail(reason.Closed)
 	}
-	s.broken = play.ErrClosed
-	s.journal.discard(play.ErrClosed.Error())
+	s.broken = reason.Closed
+	s.journal.discard(reason.Closed)
 }
 
 func duration(millis int64) time.Duration { return time.Duration(millis) * time.Millisecond }

@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"net"
-	"slices"
 
 	"github.com/acklab/acklab/sim/internal/engine/journal"
 	"github.com/acklab/acklab/sim/internal/engine/world"
@@ -39,8 +38,8 @@ func (c *client) connect() (err error) {
 		return w.Err()
 	}
 	if c.actor, err = w.Connect(c); err == nil {
-		s.clients.Add(1)
-		s.worked.Store(true)
+		s.usage.clients.Add(1)
+		s.usage.worked.Store(true)
 		s.journal.add(entry{Entry: journal.Entry{Kind: journal.Connect}}, 0)
 		s.announce()
 	}
@@ -50,7 +49,7 @@ func (c *client) connect() (err error) {
 func (c *client) Context() context.Context { return c.sandbox.ctx }
 
 // connected is false once it was hung up on, when its actor may be another client's.
-func (c *client) connected() bool { return c.actor.Peer() == world.Peer(c) }
+func (c *client) connected() bool { return c.actor.Client.Peer() == world.Peer(c) }
 
 func (c *client) Do(args []string) {
 	// If the sandbox is broken, it has hung up.
@@ -64,8 +63,8 @@ func (c *client) Do(args []string) {
 
 func (c *client) Close() {
 	s := c.sandbox
-	s.markUsed()
-	defer s.clients.Add(-1)
+	s.usage.mark()
+	defer s.usage.clients.Add(-1)
 	_ = s.do(func() error { // as in Do
 		if c.connected() {
 			s.apply(journal.Entry{Kind: journal.Disconnect, Actor: c.actor.Name})
@@ -75,21 +74,6 @@ func (c *client) Close() {
 	})
 }
 
-// delivery is something for a client, which waits in the sandbox's outbox until its cause is in the journal.
-type delivery struct {
-	to    gateway.Sink
-	kind  deliveryKind
-	value resp.Value
-}
-
-type deliveryKind uint8
-
-const (
-	replyDelivery deliveryKind = iota
-	pushDelivery
-	hangupDelivery
-)
-
 func (c *client) Reply(v resp.Value) { c.post(replyDelivery, v) }
 
 func (c *client) Push(v resp.Value) { c.post(pushDelivery, v) }
@@ -98,29 +82,4 @@ func (c *client) Hangup() { c.post(hangupDelivery, resp.Nil) }
 
 func (c *client) post(kind deliveryKind, v resp.Value) {
 	c.sandbox.outbox = append(c.sandbox.outbox, delivery{c.sink, kind, v})
-}
-
-// keptOutbox is the most deliveries for which an empty outbox keeps room.
-const keptOutbox = 16
-
-func (s *Playground) deliver() {
-	for _, d := range s.outbox {
-		switch d.kind {
-		case replyDelivery:
-			d.to.Reply(d.value)
-		case pushDelivery:
-			d.to.Push(d.value)
-		case hangupDelivery:
-			d.to.Hangup()
-		}
-	}
-	clear(s.outbox)
-	if s.outbox = s.outbox[:0]; cap(s.outbox) > keptOutbox {
-		s.outbox = nil
-	}
-}
-
-// withdrawReplies is for an entry that failed, and so has not happened.
-func (s *Playground) withdrawReplies() {
-	s.outbox = slices.DeleteFunc(s.outbox, func(d delivery) bool { return d.kind != hangupDelivery })
 }

@@ -1,21 +1,21 @@
 package live
 
 import (
+	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/engine/journal"
-	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/share"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // ErrLost is wrapped by the error of a [Playground] that has given up its store, and cannot be brought back as it was.
-var ErrLost = errors.New("this sandbox has lost its state and cannot be rebuilt")
+var ErrLost error = reason.Lost
 
-func lost(reason string) error { return fmt.Errorf("%w, since %s; open a new one", ErrLost, reason) }
+func lost(why error) error { return reason.LostBecause.With("lost", ErrLost, "why", why.Error()) }
 
 // begin makes the sandbox's first run.
 func (s *Playground) begin() error {
@@ -33,21 +33,21 @@ func (s *Playground) begin() error {
 
 // rebuild gives a broken sandbox a new run in the state that the last one had.
 func (s *Playground) rebuild() error {
-	if errors.Is(s.broken, play.ErrClosed) || errors.Is(s.broken, ErrLost) {
+	if errors.Is(s.broken, reason.Closed) || errors.Is(s.broken, ErrLost) {
 		return s.broken
 	}
-	r, err := s.replay()
+	r, err := s.journal.replay(s.ctx, s.origin, s.lastSize)
 	if errors.Is(err, ErrLost) {
 		s.broken = err
-		s.journal.discard(err.Error())
+		s.journal.discard(err)
 	}
 	if err != nil {
 		return err
 	}
 	s.adopt(r)
 	// Those that were connected have been hung up on.
-	for _, a := range r.Player.World.Actors() {
-		if a.Peer() != nil {
+	for _, a := range r.Player.World.Actors.All() {
+		if a.Client.Peer() != nil {
 			s.apply(journal.Entry{Kind: journal.Disconnect, Actor: a.Name})
 		}
 	}
@@ -55,22 +55,22 @@ func (s *Playground) rebuild() error {
 }
 
 // replay plays the journal on an empty store, and checks each reply against the first time.
-func (s *Playground) replay() (*stage.Unscripted, error) {
-	j := &s.journal
+// size is the memory that the run took then.
+func (j *record) replay(ctx context.Context, origin origin, size int64) (*stage.Unscripted, error) {
 	if j.recording.Discarded() {
-		j.discard(journalFull)
+		j.discard(errJournalFull)
 	}
-	if j.gap != "" {
-		return nil, lost(j.gap)
+	if j.discarded != nil {
+		return nil, lost(j.discarded)
 	}
 	// A page asks each second, and a replay that runs out of memory half way is costly.
-	probe := share.Open(s.ctx, nil)
-	room := probe.Restore(s.lastSize)
+	probe := share.Open(ctx, nil)
+	room := probe.Restore(size)
 	if probe.Close(); !room {
 		return nil, share.ErrNoMemory
 	}
 	j.recording.Rewind()
-	r, err := s.origin(&j.recording)
+	r, err := origin(&j.recording)
 	if err != nil {
 		return nil, lostUnlessPassing(err)
 	}
@@ -84,7 +84,7 @@ func (s *Playground) replay() (*stage.Unscripted, error) {
 	}
 	if !j.recording.Resume() || r.Player.World.Now() != j.clock {
 		_ = r.Player.Close() // what an outage leaves behind is swept when its lease ends
-		return nil, lost("Redis answered its commands differently the second time")
+		return nil, lost(reason.ReplayDiffers)
 	}
 	return r, nil
 }
@@ -94,7 +94,7 @@ func lostUnlessPassing(err error) error {
 	if errors.Is(err, sim.ErrUnavailable) || errors.Is(err, sim.ErrBusy) {
 		return err
 	}
-	return lost("its replay failed: " + err.Error())
+	return lost(reason.ReplayFailed.With("why", err))
 }
 
 // adopt makes r the sandbox's run.

@@ -13,6 +13,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/words/reason"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -22,10 +23,10 @@ func (s *Playground) Save(ctx context.Context) ([]byte, error) {
 	var actions []stage.Action
 	err := s.recovered(func() (err error) {
 		if s.run.Player.Scenario != blank {
-			return errors.New("only a playground that began blank can be saved as a scenario")
+			return reason.NotBlank
 		}
 		if actions, err = s.journal.actions(s.run); err != nil {
-			return fmt.Errorf("this playground cannot be saved: %w", err)
+			return reason.CannotSave.With("why", err)
 		}
 		return nil
 	})
@@ -37,7 +38,7 @@ func (s *Playground) Save(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	if len(text) > yamlfile.MaxSize {
-		return nil, fmt.Errorf("what has been done in this playground takes more than a scenario's %d KiB", yamlfile.MaxSize>>10)
+		return nil, reason.TooLargeToSave.With("kib", yamlfile.MaxSize>>10)
 	}
 	sc, err := sim.Parse("playground.yaml", []byte(text))
 	var failures []sim.Failure
@@ -51,7 +52,7 @@ func (s *Playground) Save(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("this playground does not play the same way again, so it cannot be saved: %w", err)
+		return nil, reason.SavedFileFails.With("why", err)
 	}
 	return []byte(text), nil
 }
@@ -82,7 +83,7 @@ func writeScript(ctx context.Context, actions []stage.Action) (string, error) {
 			p.Take(&step)
 		} else {
 			commands++
-			p.World.Send(p.World.Actor(step.Actor), step.Args, false, func(reply resp.Value, arrived bool) {
+			p.World.Actors.Get(step.Actor).Send(step.Args, false, func(reply resp.Value, arrived bool) {
 				if arrived {
 					lines[i] += scenario.WriteExpectation(reply)
 				}
@@ -93,7 +94,7 @@ func writeScript(ctx context.Context, actions []stage.Action) (string, error) {
 		return "", err
 	}
 	if commands == 0 {
-		return "", errors.New("no command has been sent in this playground, so there is nothing to save")
+		return "", reason.NothingToSave
 	}
 	return head + strings.Join(lines, ""), nil
 }

@@ -120,12 +120,12 @@ func (v *viewer) readBoard() Board {
 	keys, total := sandbox.FirstKeys(keysShown)
 	// The followed queues come first, and no number of marker keys pushes out a queue in use.
 	var ordered []string
-	for _, key := range slices.Concat(v.player.Scenario.Queues, []string{v.player.Scenario.DLQ}, v.player.World.Queues(), keys) {
+	for _, key := range slices.Concat(v.player.Scenario.Queues, []string{v.player.Scenario.DLQ}, v.player.World.Activity.Queues, keys) {
 		if sandbox.Version(key) != 0 && len(ordered) < keysShown && !slices.Contains(ordered, key) {
 			ordered = append(ordered, key)
 		}
 	}
-	b := Board{Channels: v.channels(), IdleLimit: duration(v.player.World.IdleLimit()), MoreKeys: total - len(ordered)}
+	b := Board{Channels: v.channels(), IdleLimit: duration(v.player.World.Activity.IdleLimit()), MoreKeys: total - len(ordered)}
 	if !slices.Contains(ordered, v.player.Scenario.DLQ) {
 		b.EmptyDLQ = v.player.Scenario.DLQ
 	}
@@ -183,7 +183,7 @@ func (v *viewer) readStream(key string) Stream {
 	s := Stream{Key: key, DLQ: key == v.player.Scenario.DLQ && key != "", Length: int(peek("XLEN", key).Int)}
 	for _, e := range slices.Backward(peek("XREVRANGE", key, "+", "-", "COUNT", strconv.Itoa(entriesShown)).Elems) {
 		fields := e.At(1).Texts()
-		s.Entries = append(s.Entries, Entry{e.At(0).Str, shown(v.player.World.Ledger.EntryName(key, fields))[0], shown(fields...)})
+		s.Entries = append(s.Entries, Entry{e.At(0).Str, shown(v.player.World.Ledger.Messages.EntryName(key, fields))[0], shown(fields...)})
 	}
 	groups := peek("XINFO", "GROUPS", key).Elems
 	s.MoreGroups = max(0, len(groups)-groupsShown)
@@ -206,11 +206,11 @@ func (v *viewer) readStream(key string) Stream {
 
 // entryName names an entry that may be outside the window, or trimmed away.
 func (v *viewer) entryName(key, id string) string {
-	if name, ok := v.player.World.Ledger.NameOf(key, id); ok {
+	if name, ok := v.player.World.Ledger.Messages.NameOf(key, id); ok {
 		return name
 	}
 	fields := v.player.World.Sandbox.Peek("XRANGE", key, id, id).At(0).At(1).Texts()
-	return cmp.Or(v.player.World.Ledger.EntryName(key, fields), id)
+	return cmp.Or(v.player.World.Ledger.Messages.EntryName(key, fields), id)
 }
 
 func (s Stream) reader(name, lastID string) Reader {
@@ -238,7 +238,7 @@ func (s Stream) aged(by time.Duration) Stream {
 
 func (v *viewer) withReaders(s Stream) Stream {
 	for _, a := range v.player.Scenario.Actors {
-		if id, ok := v.player.World.Ledger.Cursor(a.Name, s.Key); ok {
+		if id, ok := v.player.World.Ledger.Holder(a.Name).Cursor(s.Key); ok {
 			s.Readers = append(s.Readers, s.reader(a.Name, id))
 		}
 	}
@@ -247,15 +247,15 @@ func (v *viewer) withReaders(s Stream) Stream {
 
 func (v *viewer) channels() []Channel {
 	var channels []Channel
-	for _, c := range v.player.World.Channels() {
+	for _, c := range v.player.World.Activity.Channels {
 		channel := Channel{Name: c.Name, Published: c.Count}
 		for _, sent := range c.Sent {
 			channel.Latest = append(channel.Latest, Publication(sent))
 		}
 		channels = append(channels, channel)
 	}
-	for _, a := range v.player.World.Actors() {
-		for _, sub := range a.Subscriptions() {
+	for _, a := range v.player.World.Actors.All() {
+		for _, sub := range a.Connections.Subscriptions() {
 			heard := false
 			for i := range channels {
 				if c := &channels[i]; c.Name == sub.Name || sub.Pattern && glob.Match(sub.Name, c.Name) {

@@ -157,7 +157,7 @@ func jobs(sc *scenario.Scenario, verdicts []fate.Verdict) []Job {
 
 // actors lists the declared actors in the file's order, and then the other clients.
 func actors(p *play.Player) []Actor {
-	all := slices.Clone(p.World.Actors())
+	all := slices.Clone(p.World.Actors.All())
 	rank := func(a *world.Actor) int {
 		if i := slices.IndexFunc(p.Scenario.Actors, func(d *scenario.Actor) bool { return d.Name == a.Name }); i >= 0 {
 			return i
@@ -173,9 +173,15 @@ func actors(p *play.Player) []Actor {
 }
 
 func actorOf(p *play.Player, a *world.Actor) Actor {
-	state, left := p.World.State(a)
-	actor := Actor{Name: a.Name, State: string(state), Left: duration(left), Cause: a.Cause, Drop: a.Drop, Line: a.Line()}
-	actor.Subscribed, actor.Outside, actor.Alias = len(a.Subscriptions()) > 0, a.Outside, a.Alias()
+	state, left := a.State()
+	actor := Actor{Name: a.Name, State: string(state), Left: duration(left), Drop: a.Drops, Line: a.Line()}
+	actor.Subscribed = len(a.Connections.Subscriptions()) > 0
+	if a.Cause != nil {
+		actor.Cause = a.Cause.Error()
+	}
+	if a.Client != nil {
+		actor.Outside, actor.Alias = true, a.Client.Alias()
+	}
 	if a.Job != nil {
 		actor.Job = a.Job.Name
 	}
@@ -185,7 +191,7 @@ func actorOf(p *play.Player, a *world.Actor) Actor {
 			actor.Programs = append(actor.Programs, program.Name)
 		}
 	}
-	hands, inbox := p.World.Ledger.Holds(a.Name)
+	hands, inbox := p.World.Ledger.Holder(a.Name).Holds()
 	actor.Inbox = slices.Clone(inbox)
 	for _, held := range hands {
 		if !held.Performed {

@@ -47,19 +47,37 @@ const (
 
 // recorder keeps a History. A run that was not asked for one has none.
 type recorder struct {
-	spans     []span
-	size      int64 // of the spans
-	earlier   int
-	performed map[[2]string]bool // by job and message
-	states    map[string]string
-	stateless int // how many of the last spans have no states yet
-
-	// Of the quiet events since the last loud one, those at its instant stay. So do
-	// those of the latest instant, until a later one comes and they are folded.
-	loudAt           int64
-	staying, folding int
+	spans         []span
+	size          int64 // of the spans
+	earlier       int
+	performed     map[[2]string]bool // by job and message
+	states        map[string]string
+	withoutStates int // how many of the last spans have no states yet
+	quiet         quietTail
 
 	gauges gauges
+}
+
+// quietTail counts the spans of quiet events, such as empty polls, since the last event of note.
+//
+// Those at the instant of that event are kept: they show the workers going back to wait. Those of the
+// latest instant are loose: they show one round of polling, until a later round comes and they are folded
+// into a stretch. So however long nothing happens, the history has one round, a stretch, and another round.
+type quietTail struct {
+	since int64 // the time of the last event of note
+	kept  int
+	loose int
+}
+
+func (q *quietTail) count(e *world.Event) {
+	switch {
+	case !e.Quiet:
+		*q = quietTail{since: e.Time}
+	case e.Time == q.since && q.kept < roundKept:
+		q.kept++
+	default:
+		q.loose++
+	}
 }
 
 type span struct {
@@ -86,12 +104,12 @@ func (v *viewer) history() (History, error) {
 }
 
 func (h *recorder) noteStates(w *world.World) {
-	if h.stateless == 0 {
+	if h.withoutStates == 0 {
 		return
 	}
-	cast := w.Actors()[:min(len(w.Actors()), castKept)]
+	cast := w.Actors.All()[:min(len(w.Actors.All()), castKept)]
 	stateOf := func(a *world.Actor) string {
-		state, _ := w.State(a)
+		state, _ := a.State()
 		return string(state)
 	}
 	if slices.ContainsFunc(cast, func(a *world.Actor) bool { return h.states[a.Name] != stateOf(a) }) {
@@ -100,49 +118,65 @@ func (h *recorder) noteStates(w *world.World) {
 			h.states[a.Name] = stateOf(a)
 		}
 	}
-	for i := max(0, len(h.spans)-h.stateless); i < len(h.spans); i++ {
+	for i := max(0, len(h.spans)-h.withoutStates); i < len(h.spans); i++ {
 		h.spans[i].States = h.states
 	}
-	h.stateless = 0
+	h.withoutStates = 0
+}
+
+// isTold reports whether a history has a place for an event.
+func isTold(e *world.Event) bool {
+	switch e.Kind {
+	case play.Said, play.Asked, play.Waited, play.PartBegan, play.Expected, play.Unexpected:
+		return false
+	case world.Message:
+		// A subscriber takes the confirmation that its command was answered with, which is told already.
+		isConfirmation := e.Quiet && e.Moves == nil && !e.Reply.IsNil()
+		return !isConfirmation
+	}
+	return true
 }
 
 func (h *recorder) add(e world.Event, frame int) {
-	switch e.Kind {
-	case play.Said, play.Asked, play.Waited, play.PartBegan, play.Expected, play.Unexpected:
+	if !isTold(&e) {
 		return
-	case world.Message:
-		if e.Quiet && e.Moves == nil && !e.Reply.IsNil() {
-			return // a subscriber takes the confirmation that its command was answered with
-		}
 	}
-	if h.folding > 0 && e.Quiet && (e.Time > h.last().event.Time || h.folding == roundKept) {
+	if e.Quiet && h.quiet.loose > 0 && (e.Time > h.last().event.Time || h.quiet.loose == roundKept) {
 		h.fold(e.Time)
 	}
-	switch {
-	case !e.Quiet:
-		h.loudAt, h.staying, h.folding = e.Time, 0, 0
-		h.gauges.stir(e.Time)
-	case e.Time == h.loudAt && h.staying < roundKept:
-		h.staying++
-	default:
-		h.folding++
+	h.quiet.count(&e)
+	if !e.Quiet {
+		h.gauges.noteEvent(e.Time)
 	}
 	next := h.newSpan(e, frame)
 	if last := h.last(); last != nil && !e.Quiet && last.isContinuedBy(&e) {
-		next.Count += last.Count
-		next.Messages, next.Moved = fewNames(append(last.Messages, next.Messages...)), last.Moved+next.Moved
-		h.size += next.size - last.size
-		*last, h.stateless = next, max(h.stateless, 1)
-		return
+		h.joinToLast(next)
+	} else {
+		h.append(next)
 	}
+}
+
+func (h *recorder) joinToLast(next span) {
+	last := h.last()
+	next.Count += last.Count
+	next.Moved += last.Moved
+	next.Messages = fewNames(append(last.Messages, next.Messages...))
+	h.size += next.size - last.size
+	*last = next
+	h.withoutStates = max(h.withoutStates, 1)
+}
+
+// append adds a span, and lets the oldest go if there is no room.
+func (h *recorder) append(next span) {
 	if len(h.spans) == spansKept {
 		h.size -= h.spans[0].size
 		h.spans[0] = span{}
 		h.spans = h.spans[1:]
 		h.earlier++
 	}
-	h.spans, h.size = append(h.spans, next), h.size+next.size
-	h.stateless++
+	h.spans = append(h.spans, next)
+	h.size += next.size
+	h.withoutStates++
 }
 
 func (h *recorder) last() *span {
@@ -199,10 +233,10 @@ func (p *span) isContinuedBy(e *world.Event) bool {
 		e.Args[0] == was.Args[0] && e.Moves[0].Key == was.Moves[0].Key
 }
 
-// fold makes the last quiet spans part of a stretch that lasts until a time.
+// fold makes the loose quiet spans part of a stretch that lasts until a time.
 func (h *recorder) fold(until int64) {
-	first := len(h.spans) - h.folding
-	stretch := span{event: world.Event{Kind: kindIdle, Time: h.loudAt, Quiet: true}}
+	first := len(h.spans) - h.quiet.loose
+	stretch := span{event: world.Event{Kind: kindIdle, Time: h.quiet.since, Quiet: true}}
 	if first > 0 && h.spans[first-1].event.Kind == kindIdle {
 		first--
 	}
@@ -211,6 +245,7 @@ func (h *recorder) fold(until int64) {
 		stretch.Frame, stretch.States = p.Frame, p.States
 		h.size -= p.size
 	}
-	stretch.Lasts = duration(until - h.loudAt)
-	h.spans, h.folding, h.stateless = append(h.spans[:first], stretch), 0, min(h.stateless, 1)
+	stretch.Lasts = duration(until - h.quiet.since)
+	h.spans = append(h.spans[:first], stretch)
+	h.quiet.loose, h.withoutStates = 0, min(h.withoutStates, 1)
 }

@@ -40,7 +40,7 @@ func Execute(ctx context.Context, source string) ([]string, error) { return edit
 // WhySkipped returns the reason in an error that matches [sim.ErrSkipped].
 func WhySkipped(err error) string {
 	if version, ok := errors.AsType[*play.VersionError](err); ok {
-		return version.Reason()
+		return version.Why.Error()
 	}
 	return err.Error()
 }

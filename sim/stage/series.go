@@ -40,13 +40,13 @@ type gauges struct {
 	rest     int64
 	size     int64 // of the readings
 
-	changes   uint64 // the sandbox's count at the last reading
-	readAt    int64
-	stirred   bool // something has happened since then,
-	stirredAt int64
+	changes    uint64 // the sandbox's count at the last reading
+	readAt     int64
+	happened   bool // something of note, since then
+	happenedAt int64
 }
 
-func (g *gauges) stir(at int64) { g.stirred, g.stirredAt = true, at }
+func (g *gauges) noteEvent(at int64) { g.happened, g.happenedAt = true, at }
 
 func (g *gauges) due(w *world.World, looking bool) bool {
 	return g.changes != w.Sandbox.Changes() && (looking || g.rest == 0 || w.Now() >= g.readAt+max(g.rest, g.grain))
@@ -54,10 +54,10 @@ func (g *gauges) due(w *world.World, looking bool) bool {
 
 func (g *gauges) read(w *world.World, b Board) {
 	next := reading{at: w.Now(), values: map[gauge]int{}}
-	if g.stirred && g.rest > 0 {
-		next.at = g.stirredAt
+	if g.happened && g.rest > 0 {
+		next.at = g.happenedAt
 	}
-	g.changes, g.readAt, g.stirred = w.Sandbox.Changes(), w.Now(), false
+	g.changes, g.readAt, g.happened = w.Sandbox.Changes(), w.Now(), false
 	note := func(of gauge, value int) {
 		of.key, of.group = resp.Shorten(of.key), resp.Shorten(of.group)
 		if !slices.Contains(g.all, of) {

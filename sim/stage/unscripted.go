@@ -25,7 +25,7 @@ func SetUp(ctx context.Context, sc *scenario.Scenario, config play.Config) (*Uns
 	}
 	p.TakeAll(sc.Setup())
 	play.Cast(p.World, sc.Steps)
-	p.World.Actor(scenario.You)
+	p.World.Actors.Get(scenario.You)
 	return leaveScript(v, nil), nil
 }
 

@@ -14,7 +14,7 @@ const ReplayTitle = "Replay"
 func ReplayCaption(o *trial.Outcome, ended bool) string {
 	switch {
 	case !ended:
-		return say("In this run: {fault}.", "fault", literal(o.Fault))
+		return say("In this run: {fault}.", "fault", literal(Faults(o)))
 	case o.Passed:
 		return say("**Passed:** {result}.", "result", o.Result)
 	}

@@ -41,7 +41,7 @@ func tell(e *world.Event, who string) string {
 	case world.Work:
 		return say(workSentences[e.Outcome], "who", who, "job", e.Text, "message", e.Name)
 	case world.Sleep:
-		return say("{who} sleeps for {time}", "who", who, "time", world.Duration(e.Millis))
+		return say("{who} sleeps for {time}", "who", who, "time", scenario.Duration(e.Millis))
 	case world.Print:
 		return say("{who} prints: {text}", "who", who, "text", e.Text)
 	case world.Spin:
@@ -54,11 +54,11 @@ func tell(e *world.Event, who string) string {
 	case world.Exit:
 		return say("{who} reaches the end of its program", "who", who)
 	case world.Crash:
-		return say("{who} crashes: {cause}", "who", who, "cause", e.Text)
+		return say("{who} crashes: {cause}", "who", who, "cause", e.Cause)
 	case world.Kill:
 		return say("{who} is killed", "who", who)
 	case world.Stall:
-		return say("{who} freezes for {time}", "who", who, "time", world.Duration(e.Millis))
+		return say("{who} freezes for {time}", "who", who, "time", scenario.Duration(e.Millis))
 	case world.Drop:
 		return say("{who} will lose its next {what}", "who", who, "what", e.Text)
 	case world.Heal:

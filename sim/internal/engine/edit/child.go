@@ -5,12 +5,12 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
-	"fmt"
 
 	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // serve does a job in the child.
@@ -74,7 +74,7 @@ func (j job) record(ctx context.Context, sc *scenario.Scenario, config play.Conf
 		err = play.PlayOut(cutter, func() {})
 	}
 	if err == nil && tape.Bytes() > maxEditBytes {
-		err = fmt.Errorf("the program was stopped: it sent more than %d MiB", maxEditBytes>>20)
+		err = reason.ProgramSentTooMuch.With("mib", maxEditBytes>>20)
 	}
 	return tape.Takes, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/jail"
 	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // The caps on a visitor's program.
@@ -91,7 +92,7 @@ func (j job) send(ctx context.Context, sc *scenario.Scenario) (result, error) {
 		return r, err
 	}
 	if len(j.Workers.Source) > maxSource {
-		return r, fmt.Errorf("a program is at most %d KiB", maxSource>>10)
+		return r, reason.ProgramTooLong.With("kib", maxSource>>10)
 	}
 	j.File, j.Data = sc.File, sc.Data
 	data, err := pool.Do(ctx, encode(j), nil)
@@ -101,11 +102,11 @@ func (j job) send(ctx context.Context, sc *scenario.Scenario) (result, error) {
 	case errors.Is(err, jail.ErrBusy):
 		return r, share.ErrBusy
 	case errors.Is(err, jail.ErrMemory):
-		return r, fmt.Errorf("the program was stopped: it took more than %d MiB of memory; look for a string or a list that keeps growing", editMemory>>20)
+		return r, reason.ProgramTookMemory.With("mib", editMemory>>20)
 	case errors.Is(err, jail.ErrStack):
-		return r, errors.New("the program was stopped: its calls or brackets nest too deeply")
+		return r, reason.ProgramNestsDeeply
 	case errors.Is(err, jail.ErrTime):
-		return r, fmt.Errorf("the program was stopped: it computed for more than %s; look for a loop that never ends, or never waits", editTime)
+		return r, reason.ProgramTookTime.With("time", editTime)
 	case err == nil:
 		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&r)
 	}

@@ -3,13 +3,13 @@ package edit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"sync"
 
 	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/world"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 const maxPrinted = 1 << 20
@@ -44,18 +44,18 @@ func execute(ctx context.Context, sc *scenario.Scenario, e *play.Edit) (printed 
 		case world.Print:
 			printed = append(printed, event.Text)
 			if bytes += len(event.Text) + 1; bytes > maxPrinted {
-				p.World.Abort(errors.New("the program was stopped: it printed more than 1 MiB"))
+				p.World.Abort(reason.ProgramPrintedMuch.With("mib", maxPrinted>>20))
 			}
 		case world.Exit:
 			ended = true
 		case world.Crash:
-			mistake := &program.Error{Line: event.Line, Col: 1, Msg: event.Text}
-			p.World.Abort(e.Locate(cmp.Or(p.World.Actor(event.Actor).Mistake, mistake), sc.Program(e.Program)))
+			mistake := &program.Error{Line: event.Line, Col: 1, Msg: event.Cause.Error()}
+			p.World.Abort(e.Locate(cmp.Or(p.World.Actors.Peek(event.Actor).Mistake, mistake), sc.Program(e.Program)))
 		}
 	})
 	p.TakeAll(sc.Steps)
 	if !ended {
-		p.World.Abort(errors.New("the program never came to its end; look for a loop or a read that waits for ever"))
+		p.World.Abort(reason.ProgramNeverFinishes)
 	}
 	return printed, p.Finish()
 }

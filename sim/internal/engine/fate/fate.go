@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
-	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
 // Fate is what has become of a message.
@@ -19,13 +18,6 @@ const (
 	Lost       Fate = "lost"
 	Dead       Fate = "dead"
 )
-
-// Redis is a way to read state back without changing it.
-type Redis interface {
-	Peek(args ...string) resp.Value
-	// Version differs whenever the key may have changed.
-	Version(key string) uint64
-}
 
 // Verdict is the fate of one message for one job.
 type Verdict struct {
@@ -42,8 +34,8 @@ func (l *Ledger) Verdicts(redis Redis) []Verdict {
 	for _, decl := range l.sc.Jobs {
 		j := l.jobs[decl]
 		at := l.locate(j, redis)
-		for _, name := range l.messages {
-			if !slices.ContainsFunc(j.Queues, func(key string) bool { return l.queues[key].names[name] }) {
+		for _, name := range l.Messages.names {
+			if !l.Messages.owedFor(j, name) {
 				continue
 			}
 			v := Verdict{Job: decl, Name: name, Performed: j.performed[name]}
@@ -71,9 +63,9 @@ func (l *Ledger) Verdicts(redis Redis) []Verdict {
 type place uint8
 
 const (
-	unfinished place = 1 << iota
-	inHand
-	ahead
+	unfinished place = 1 << iota // pending, in a processing list, or read and not yet performed
+	inHand                       // of a live actor
+	ahead                        // of some reader
 	deadLettered
 )
 
@@ -85,14 +77,14 @@ func (l *Ledger) locate(j *job, redis Redis) map[string]place {
 		}
 	}
 	for list := range j.processing {
-		mark(l.view(list, redis).elements, unfinished)
+		mark(l.snapshots.of(list, redis).elements, unfinished)
 	}
 	for _, key := range j.Queues {
-		mark(l.view(key, redis).elements, ahead)
-		l.locateInStream(j, key, l.view(key, redis), at)
+		mark(l.snapshots.of(key, redis).elements, ahead)
+		l.locateInStream(j, key, l.snapshots.of(key, redis), at)
 	}
 	if l.sc.DLQ != "" {
-		dlq := l.view(l.sc.DLQ, redis)
+		dlq := l.snapshots.of(l.sc.DLQ, redis)
 		mark(dlq.elements, deadLettered)
 		for _, entry := range dlq.entries {
 			for i, field := range entry.At(1).Elems {
@@ -117,8 +109,8 @@ func (l *Ledger) locate(j *job, redis Redis) map[string]place {
 	return at
 }
 
-func (l *Ledger) locateInStream(j *job, key string, v *view, at map[string]place) {
-	byID := l.queues[key].byID
+func (l *Ledger) locateInStream(j *job, key string, v *snapshot, at map[string]place) {
+	byID := l.Messages.queues[key].byID
 	var positions []string
 	hadReader := false
 	for r := range j.groups {
@@ -144,47 +136,4 @@ func (l *Ledger) locateInStream(j *job, key string, v *view, at map[string]place
 			at[byID[id]] |= ahead
 		}
 	}
-}
-
-// view is a list or a stream as it was read back.
-type view struct {
-	version  uint64
-	size     int64
-	elements []string
-	entries  []resp.Value
-	groups   map[string]groupView
-}
-
-type groupView struct {
-	lastDelivered string
-	pending       []resp.Value
-}
-
-func (l *Ledger) view(key string, redis Redis) *view {
-	v := l.views[key]
-	if v != nil && v.version == redis.Version(key) {
-		return v
-	}
-	if v != nil {
-		l.otherBytes -= v.size
-	}
-	v = &view{version: redis.Version(key), groups: map[string]groupView{}}
-	l.views[key] = v
-	switch redis.Peek("TYPE", key).Str {
-	case "list":
-		v.elements = redis.Peek("LRANGE", key, "0", "-1").Texts()
-	case "stream":
-		v.entries = redis.Peek("XRANGE", key, "-", "+").Elems
-		for _, g := range redis.Peek("XINFO", "GROUPS", key).Elems {
-			name := g.Field("name").Str
-			v.groups[name] = groupView{
-				lastDelivered: g.Field("last-delivered-id").Str,
-				pending:       redis.Peek("XPENDING", key, name, "-", "+", g.Field("pending").Text()).Elems,
-			}
-			v.size += resp.Array(v.groups[name].pending...).Size()
-		}
-	}
-	v.size += resp.SizeOf(v.elements...) + resp.Array(v.entries...).Size()
-	l.otherBytes += v.size
-	return v
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // Judgement says whether a condition holds.
@@ -24,12 +25,12 @@ func (l *Ledger) Judge(c scenario.Condition, verdicts []Verdict) Judgement {
 	switch c.What {
 	case scenario.Performed:
 		n := 0
-		for _, w := range l.works {
+		for _, w := range l.performances {
 			if counts(w.job) && w.actor == c.Subject {
 				n++
 			}
 		}
-		j = sameCount("performed by "+c.Subject, c.Count, n)
+		j = sameCount(reason.PerformedBy.Say("actor", c.Subject), c.Count, n)
 	case scenario.Attempts:
 		n := 0
 		for decl, job := range l.jobs {
@@ -37,14 +38,14 @@ func (l *Ledger) Judge(c scenario.Condition, verdicts []Verdict) Judgement {
 				n += job.attempts[c.Subject]
 			}
 		}
-		j = sameCount("attempts at "+c.Subject, c.Count, n)
+		j = sameCount(reason.AttemptsAt.Say("message", c.Subject), c.Count, n)
 	case scenario.Received:
-		j = sameNames("received by "+c.Subject, c.Names, l.holder(c.Subject).received)
+		j = sameNames(reason.ReceivedBy.Say("actor", c.Subject), c.Names, l.Holder(c.Subject).received)
 	case scenario.Order:
 		var firsts []string
-		for _, w := range l.works {
-			if counts(w.job) && slices.Contains(c.Names, w.name) && !slices.Contains(firsts, w.name) {
-				firsts = append(firsts, w.name)
+		for _, w := range l.performances {
+			if counts(w.job) && slices.Contains(c.Names, w.message) && !slices.Contains(firsts, w.message) {
+				firsts = append(firsts, w.message)
 			}
 		}
 		j = sameNames("order", c.Names, firsts)
@@ -58,7 +59,7 @@ func (l *Ledger) Judge(c scenario.Condition, verdicts []Verdict) Judgement {
 		j = sameFate(c, names)
 	}
 	if c.Job != nil {
-		j.Subject = c.Job.Name + ": " + j.Subject
+		j.Subject = reason.OfJob.Say("job", c.Job.Name, "subject", j.Subject)
 	}
 	return j
 }

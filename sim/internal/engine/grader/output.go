@@ -25,14 +25,14 @@ type line struct {
 	text  []byte
 }
 
-// speaker is one process's way into an output.
-type speaker struct {
+// processOutput is one process's way into an output.
+type processOutput struct {
 	*output
 	actor string
 	open  *line // it has no end yet
 }
 
-func (s *speaker) Write(data []byte) (int, error) {
+func (s *processOutput) Write(data []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.bytes += len(data)

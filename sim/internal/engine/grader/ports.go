@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/gateway"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 const maxName = 64 << 10 // bytes of a body that are read
@@ -30,27 +32,27 @@ func (g *Grader) admit(password string, sink gateway.Sink) (gateway.Client, erro
 	if p == nil {
 		return nil, gateway.ErrWrongPassword
 	}
-	r := p.run
-	r.throttle(p, throttleGap)
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	d := p.driver
+	d.throttle(p, throttleGap)
+	d.mu.Lock()
+	defer d.mu.Unlock()
 	if p.gone() {
 		return nil, gateway.ErrWrongPassword
 	}
 	c := &conn{process: p, n: p.conns}
-	p.conns, p.connected, r.seen.connected = p.conns+1, true, true
-	r.do(journal.Entry{Kind: journal.Connect, Actor: p.actor.Name, Conn: c.n}, sink)
+	p.conns, p.connected, d.evidence.connected = p.conns+1, true, true
+	d.do(journal.Entry{Kind: journal.Connect, Actor: p.actor.Name, Conn: c.n}, sink)
 	return c, nil
 }
 
 func (c *conn) Do(args []string) {
-	c.run.throttle(c.process, throttleGap)
-	c.request(!isGreeting(args), func() world.Sabotage {
+	c.driver.throttle(c.process, throttleGap)
+	c.request(!isGreeting(args), func() world.Interruption {
 		if c.closed {
-			return world.Spare
+			return world.Uninterrupted
 		}
-		_, sabotage := c.run.do(journal.Entry{Kind: journal.Command, Actor: c.actor.Name, Conn: c.n, Args: args}, nil)
-		return sabotage
+		_, interruption := c.driver.do(journal.Entry{Kind: journal.Command, Actor: c.actor.Name, Conn: c.n, Args: args}, nil)
+		return interruption
 	})
 }
 
@@ -61,49 +63,47 @@ func isGreeting(args []string) bool {
 }
 
 func (c *conn) Close() {
-	c.run.mu.Lock()
-	defer c.run.mu.Unlock()
-	if c.closed = true; !c.gone() {
-		c.run.do(journal.Entry{Kind: journal.Disconnect, Actor: c.actor.Name, Conn: c.n}, nil)
+	c.driver.mu.Lock()
+	defer c.driver.mu.Unlock()
+	c.closed = true
+	if !c.gone() {
+		c.driver.do(journal.Entry{Kind: journal.Disconnect, Actor: c.actor.Name, Conn: c.n}, nil)
 	}
 }
 
-// request calls try under the run's lock: now, or when the process's stall is over, or never if it dies first.
-func (p *process) request(inEarnest bool, try func() world.Sabotage) {
-	r := p.run
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if inEarnest && !p.started {
+// request calls try under the driver's lock: now, or when the process's stall is over, or never if it dies first.
+// countsAsStart is false for a request that a client library makes of its own accord.
+func (p *process) request(countsAsStart bool, try func() world.Interruption) {
+	d := p.driver
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if countsAsStart && !p.started {
 		p.started = true
-		p.leaveLine()
+		p.freeSlot()
 		p.activeAt = time.Now()
-		r.sign()
+		d.progress.mark()
 	}
 	var attempt func()
 	attempt = func() {
 		if p.gone() {
 			return
 		}
-		if p.heardAt, p.heardSince = time.Now(), p.heardSince+1; p.stalled() || try() == world.Hold {
+		p.heardAt, p.heardSince = time.Now(), p.heardSince+1
+		if p.stalled() || try() == world.ByStall {
 			p.held = append(p.held, attempt)
 		}
 	}
 	attempt()
-	r.thaw()
-}
-
-func (p *process) stalled() bool {
-	state, _ := p.run.world.State(p.actor)
-	return state == world.Stalled
+	d.thaw()
 }
 
 // thaw lets through the requests whose stall is over.
-func (r *Run) thaw() {
-	for _, p := range r.live {
+func (d *Driver) thaw() {
+	for _, p := range d.live {
 		for len(p.held) > 0 && !p.stalled() {
 			attempt := p.held[0]
 			p.held, p.activeAt = p.held[1:], time.Now()
-			r.sign()
+			d.progress.mark()
 			attempt()
 		}
 	}
@@ -113,21 +113,21 @@ func (g *Grader) serveWork(w http.ResponseWriter, request *http.Request) {
 	token, _, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/"), "/")
 	p := g.find(token)
 	if p == nil {
-		http.Error(w, "this is not the WORK_URL of a worker that is running", http.StatusNotFound)
+		http.Error(w, reason.NotAWorkURL.Error(), http.StatusNotFound)
 		return
 	}
 	body, err := io.ReadAll(io.LimitReader(request.Body, maxName))
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	p.run.throttle(p, workGap)
+	p.driver.throttle(p, workGap)
 	answered := make(chan answer, 1)
-	p.request(true, func() world.Sabotage {
-		a, sabotage := p.work(request.Method, string(body), request.Header.Get("Idempotency-Key"))
-		if sabotage != world.Hold {
+	p.request(true, func() world.Interruption {
+		a, interruption := p.work(request.Method, string(body), request.Header.Get("Idempotency-Key"))
+		if interruption != world.ByStall {
 			answered <- a
 		}
-		return sabotage
+		return interruption
 	})
 	var a answer
 	select {
@@ -148,25 +148,25 @@ type answer struct {
 	text   string
 }
 
-func (p *process) work(method, name, key string) (answer, world.Sabotage) {
-	r := p.run
-	if !r.world.Ledger.Known(name) {
+func (p *process) work(method, name, key string) (answer, world.Interruption) {
+	d := p.driver
+	if !d.world.Ledger.Messages.Known(name) {
 		name = strings.TrimSpace(name)
 	}
 	switch {
 	case method != http.MethodPost:
-		r.seen.misuse = fmt.Sprintf("it sent a %s to WORK_URL, which takes a POST", resp.Abridge(method, 20))
-		return answer{http.StatusMethodNotAllowed, "POST the name of the message"}, world.Spare
-	case !r.world.Ledger.Known(name):
-		r.seen.misuse = fmt.Sprintf("it posted %q to WORK_URL, where the body must be just the name of a message", resp.Abridge(name, 80))
-		return answer{http.StatusBadRequest, "the body must be just the name of a message"}, world.Spare
+		d.evidence.misuse = reason.WrongWorkMethod.With("method", resp.Abridge(method, 20))
+		return answer{http.StatusMethodNotAllowed, reason.WorkNeedsPost.Error()}, world.Uninterrupted
+	case !d.world.Ledger.Messages.Known(name):
+		d.evidence.misuse = reason.WrongWorkBody.With("body", strconv.Quote(resp.Abridge(name, 80)))
+		return answer{http.StatusBadRequest, reason.WorkNeedsName.Error()}, world.Uninterrupted
 	}
-	switch outcome, sabotage := r.do(journal.Entry{Kind: journal.Work, Actor: p.actor.Name, Args: []string{name, key}}, nil); {
-	case sabotage != world.Spare:
-		return answer{}, sabotage
+	switch outcome, interruption := d.do(journal.Entry{Kind: journal.Work, Actor: p.actor.Name, Args: []string{name, key}}, nil); {
+	case interruption != world.Uninterrupted:
+		return answer{}, interruption
 	case outcome == fate.Failed:
-		return answer{http.StatusInternalServerError, string(outcome)}, sabotage
+		return answer{http.StatusInternalServerError, string(outcome)}, interruption
 	default:
-		return answer{http.StatusOK, string(outcome)}, sabotage
+		return answer{http.StatusOK, string(outcome)}, interruption
 	}
 }

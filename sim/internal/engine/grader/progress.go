@@ -1,34 +1,35 @@
 package grader
 
 import (
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
-	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/internal/engine/world"
-	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
 const (
-	// This many deliveries of a message, and as many attempts at it, are signs of
+	// This many deliveries of a message, and as many attempts at it, count as
 	// progress. A worker with no limit on them must come to an end too.
-	hopefulTries = 12
+	triesCounted = 12
 	// A process is waited for through this many deliveries of one message that it does not fail.
-	hopefulHolds = 3
-	// Under traffic only work moves the clock, which is progress for this many idle limits.
-	hopefulLimits = 3
+	holdsCounted = 3
+	// Under traffic only work moves the clock, which counts as progress for this many idle limits.
+	idleLimitsCounted = 3
 	// trafficHorizon takes their place in a careful run of a worker that has sent no limit, in milliseconds.
 	trafficHorizon = 16 * 60 * 1000
 )
 
-// progress is what has happened since the latest sign that the run is getting somewhere.
+// progress tells whether a run is getting somewhere. The patience starts again each time that it is.
 type progress struct {
-	at       time.Time
-	requests int
-	jumps    int
-	wake     chan struct{} // while the run takes a long rest, which a sign ends
+	driver *Driver
+
+	at       time.Time     // of the latest progress
+	requests int           // since then
+	jumps    int           // since then
+	wake     chan struct{} // while the driver takes a long rest, which progress ends
+
+	activeAt    time.Time // when some process last did anything with a message
+	activeClock int64     // the same on the virtual clock
 
 	deliveries, attempts map[string]int
 	performed            map[string]bool
@@ -36,26 +37,32 @@ type progress struct {
 	idleLimit            int64
 }
 
-func newProgress() progress {
-	return progress{deliveries: map[string]int{}, attempts: map[string]int{}, performed: map[string]bool{}, owners: map[string]*process{}}
+func newProgress(d *Driver) progress {
+	return progress{driver: d, deliveries: map[string]int{}, attempts: map[string]int{}, performed: map[string]bool{}, owners: map[string]*process{}}
 }
 
-// sign restarts the patience.
-func (r *Run) sign() {
-	r.progress.at, r.progress.requests, r.progress.jumps = time.Now(), 0, 0
-	if r.progress.wake != nil {
-		close(r.progress.wake)
-		r.progress.wake = nil
+// mark notes that there has been progress.
+func (pr *progress) mark() {
+	pr.at, pr.requests, pr.jumps = time.Now(), 0, 0
+	if pr.wake != nil {
+		close(pr.wake)
+		pr.wake = nil
 	}
 }
 
 // awaitsIdleLimit reports whether traffic has yet to take the clock well past the time for a claim.
-func (r *Run) awaitsIdleLimit() bool {
-	limit := hopefulLimits * r.standing.IdleLimit
-	if r.careful && !r.knowsIdleLimit() {
+func (pr *progress) awaitsIdleLimit() bool {
+	d := pr.driver
+	limit := idleLimitsCounted * d.standing.IdleLimit
+	if d.careful && !d.knowsIdleLimit() {
 		limit = trafficHorizon
 	}
-	return r.standing.Traffic && r.trial.Quiet() < limit
+	return d.standing.Traffic && d.trial.Quiet() < limit
+}
+
+// triedInVain reports whether a message was delivered and attempted more often than is counted, and never performed.
+func (pr *progress) triedInVain(name string) bool {
+	return min(pr.deliveries[name], pr.attempts[name]) > triesCounted && !pr.performed[name]
 }
 
 // hand is what a process has done with a message that it was given.
@@ -65,62 +72,48 @@ type hand struct {
 	worked     bool
 }
 
-// Event follows the world. It is called under the run's lock.
-func (r *Run) Event(e world.Event) {
-	p := r.processOf(e.Actor)
-	if p == nil {
-		return
-	}
-	if e.Reply.IsError() && !isRoutine(e.Reply.Str) && e.Args != nil && !isGreeting(e.Args) {
-		r.seen.refusal, r.seen.refusedAt = resp.Abridge(e.Reply.Str, 200), time.Now()
-		r.seen.noGroup = r.seen.noGroup || strings.HasPrefix(e.Reply.Str, "NOGROUP") && slices.ContainsFunc(e.Args, r.isQueue)
-	}
+// note is for an event of p's.
+func (pr *progress) note(p *process, e world.Event) {
 	switch e.Kind {
 	case world.Start, world.Stall:
-		r.stir(p, true)
+		pr.acted(p, true)
 	case world.LostRequest, world.LostReply:
-		r.stir(p, true)
+		pr.acted(p, true)
 		if h := p.hands[e.Name]; h != nil {
 			h.holds = false
 		}
 	case world.Work:
-		r.attempted(p, e.Name, e.Outcome)
+		pr.attempted(p, e.Name, e.Outcome)
 	default:
 		for _, move := range e.Moves {
-			r.moved(p, move, e.Args)
+			pr.moved(p, move)
 		}
 	}
-	if limit := r.world.IdleLimit(); limit > r.progress.idleLimit && r.world.SawIdleLimit() {
+	seen := &pr.driver.world.Activity
+	if limit := seen.IdleLimit(); limit > pr.idleLimit && seen.SawIdleLimit() {
 		// A limit that is worked out from the clock would grow for ever, a little at a time.
-		if limit >= 2*r.progress.idleLimit {
-			r.sign()
+		if limit >= 2*pr.idleLimit {
+			pr.mark()
 		}
-		r.progress.idleLimit = limit
+		pr.idleLimit = limit
 	}
 }
 
-func (r *Run) isQueue(key string) bool { return slices.Contains(trial.HostedJob(r.sc).Queues, key) }
-
-// isRoutine reports whether an error from Redis is one that correct workers expect.
-func isRoutine(text string) bool {
-	return strings.HasPrefix(text, "BUSYGROUP") || strings.HasPrefix(text, "NOSCRIPT")
-}
-
-// stir notes that a process has done something about a message.
-func (r *Run) stir(p *process, hopeful bool) {
-	p.activeAt, p.heardSince, p.starved = time.Now(), 0, false
-	r.pace.activeAt, r.pace.activeClock = p.activeAt, r.world.Now()
-	if hopeful {
-		r.sign()
+// acted notes that a process has done something about a message.
+func (pr *progress) acted(p *process, isProgress bool) {
+	p.activeAt, p.heardSince, p.foundNothing = time.Now(), 0, false
+	pr.activeAt, pr.activeClock = p.activeAt, pr.driver.world.Now()
+	if isProgress {
+		pr.mark()
 	}
 }
 
-func (r *Run) attempted(p *process, name string, outcome fate.Outcome) {
-	r.seen.worked = true
-	hopeful := r.hopeful(r.progress.attempts, name) || outcome == fate.Performed && r.trial.Counts(name)
-	r.stir(p, hopeful || r.awaitsIdleLimit())
+func (pr *progress) attempted(p *process, name string, outcome fate.Outcome) {
+	earlyTry := pr.countTry(pr.attempts, name)
+	performsAwaited := outcome == fate.Performed && pr.driver.trial.Awaits(name)
+	pr.acted(p, earlyTry || performsAwaited || pr.awaitsIdleLimit())
 	if outcome == fate.Performed {
-		r.progress.performed[name] = true
+		pr.performed[name] = true
 	}
 	switch h := p.hands[name]; {
 	case h == nil:
@@ -131,39 +124,36 @@ func (r *Run) attempted(p *process, name string, outcome fate.Outcome) {
 	}
 }
 
-// hopeful counts a try at a message, and reports whether it is a sign of progress.
-func (r *Run) hopeful(tries map[string]int, name string) bool {
+// countTry counts a delivery of a message, or an attempt at it, and reports whether that is progress.
+func (pr *progress) countTry(tries map[string]int, name string) bool {
 	tries[name]++
-	return r.trial.Counts(name) && (tries[name] <= hopefulHolds || tries[name] <= hopefulTries && !r.progress.performed[name])
+	counted := triesCounted
+	if pr.performed[name] {
+		counted = holdsCounted
+	}
+	return pr.driver.trial.Awaits(name) && tries[name] <= counted
 }
 
-func (r *Run) moved(p *process, move fate.Move, args []string) {
-	if move.Verb == fate.Read || move.Verb == fate.Claimed {
-		if r.isQueue(move.Key) || slices.ContainsFunc(args, r.isQueue) {
-			r.seen.read = true
-		} else {
-			r.seen.other = move.Key
-		}
-	}
+func (pr *progress) moved(p *process, move fate.Move) {
 	if move.Verb == fate.Read && move.Names == nil {
-		p.starved = true
+		p.foundNothing = true
 	}
 	for _, name := range move.Names {
-		if !r.world.Ledger.Known(name) {
+		if !pr.driver.world.Ledger.Messages.Known(name) {
 			continue
 		}
-		switch h := p.hands[name]; move.Verb {
+		switch move.Verb {
 		case fate.Read, fate.Claimed:
-			if h == nil {
-				h = &hand{}
-				p.hands[name] = h
+			earlier := 0
+			if h := p.hands[name]; h != nil {
+				earlier = h.deliveries
 			}
-			*h = hand{deliveries: h.deliveries + 1, holds: h.deliveries < hopefulHolds}
-			r.progress.owners[name] = p
-			r.stir(p, r.hopeful(r.progress.deliveries, name))
+			p.hands[name] = &hand{deliveries: earlier + 1, holds: earlier < holdsCounted}
+			pr.owners[name] = p
+			pr.acted(p, pr.countTry(pr.deliveries, name))
 		case fate.Acknowledged:
 			delete(p.hands, name)
-			r.stir(p, false)
+			pr.acted(p, false)
 		}
 	}
 }
@@ -171,9 +161,10 @@ func (r *Run) moved(p *process, move fate.Move, args []string) {
 // holds reports whether the process may still be busy with a message, in a way that nobody can see.
 func (p *process) holds(name string) bool {
 	h := p.hands[name]
-	return h != nil && h.holds && (!h.worked || slices.ContainsFunc(p.run.standing.Verdicts, func(v fate.Verdict) bool {
-		return v.Name == name && v.Fate == fate.Stuck
-	}))
+	if h == nil || !h.holds {
+		return false
+	}
+	return !h.worked || p.driver.someMessage(func(v fate.Verdict) bool { return v.Name == name && v.Fate == fate.Stuck })
 }
 
 func (p *process) holdsAny() bool {

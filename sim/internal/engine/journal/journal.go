@@ -35,43 +35,52 @@ type Entry struct {
 
 // Apply does it to a world, and says what became of a process's request.
 // peer is the far end of a new connection. take takes a Step, and may be nil if there are none.
-func (e Entry) Apply(w *world.World, peer world.Peer, take func(*scenario.Step)) (fate.Outcome, world.Sabotage) {
+func (e Entry) Apply(w *world.World, peer world.Peer, take func(*scenario.Step)) (fate.Outcome, world.Interruption) {
 	w.Renew()
 	switch {
 	case e.Kind == Wait:
-		w.Wait(e.Millis)
+		w.Clock.Wait(e.Millis)
 	case e.Kind == Step:
 		take(e.Step)
 	case e.Actor == "":
 		_, _ = w.Connect(peer) // there was room when the entry was made
-	case !w.IsOutside(e.Actor):
-		return e.applyToProcess(w, peer)
-	case e.Kind == Command:
-		w.Relay(w.Actor(e.Actor), e.Args)
-	case e.Kind == Disconnect:
-		w.Disconnect(w.Actor(e.Actor))
+	default:
+		a := w.Actors.Peek(e.Actor)
+		if a.Client == nil {
+			return e.applyToProcess(a, peer)
+		}
+		e.applyToClient(a.Client)
 	}
-	return "", world.Spare
+	return "", world.Uninterrupted
 }
 
-func (e Entry) applyToProcess(w *world.World, peer world.Peer) (outcome fate.Outcome, sabotage world.Sabotage) {
-	// In a replay, whoever watches may have killed the actor, or kept it from appearing.
-	if !w.Taken(e.Actor) || !w.Actor(e.Actor).Alive() {
-		return "", world.Slay
-	}
-	switch a := w.Actor(e.Actor); e.Kind {
-	case Connect:
-		w.Attach(a, e.Conn, peer)
+func (e Entry) applyToClient(c *world.Client) {
+	switch e.Kind {
 	case Command:
-		sabotage = w.Command(a, e.Conn, e.Args)
+		c.Send(e.Args)
 	case Disconnect:
-		w.Detach(a, e.Conn)
-	case Work:
-		outcome, sabotage = w.Perform(a, e.Args[0], e.Args[1])
-	case Exit:
-		w.Exited(a, e.Args[0])
+		c.Disconnect()
 	}
-	return outcome, sabotage
+}
+
+func (e Entry) applyToProcess(a *world.Actor, peer world.Peer) (outcome fate.Outcome, interruption world.Interruption) {
+	// In a replay, whoever watches may have killed the actor, or kept it from appearing.
+	if a.Process == nil || !a.Alive() {
+		return "", world.ByKill
+	}
+	switch e.Kind {
+	case Connect:
+		a.Process.Connect(e.Conn, peer)
+	case Command:
+		interruption = a.Process.Send(e.Conn, e.Args)
+	case Disconnect:
+		a.Process.Disconnect(e.Conn)
+	case Work:
+		outcome, interruption = a.Process.Work(e.Args[0], e.Args[1])
+	case Exit:
+		a.Process.Exited(e.Args[0])
+	}
+	return outcome, interruption
 }
 
 // Sends returns the command that the entry sends, or nil, and who sends it.

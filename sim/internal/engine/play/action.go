@@ -1,13 +1,13 @@
 package play
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/world"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // Action is a step that someone took while they watched a run.
@@ -51,13 +51,14 @@ func takeAction(p *Player, step *scenario.Step) {
 
 // interferes reports whether a client is in a position to receive what the script sends.
 func interferes(w *world.World, client string) bool {
-	return w.Ready(client) != nil || len(w.Actor(client).Subscriptions()) > 0
+	a := w.Actors.Peek(client)
+	return a.Ready() != nil || len(a.Connections.Subscriptions()) > 0
 }
 
 // Admit reads an action and checks that it can be taken now.
 func (p *Player) Admit(fields map[string]string) (scenario.Step, error) {
 	var clients []string
-	for _, a := range p.World.Actors() {
+	for _, a := range p.World.Actors.All() {
 		if p.Scenario.Actor(a.Name) == nil {
 			clients = append(clients, a.Name)
 		}
@@ -69,24 +70,28 @@ func (p *Player) Admit(fields map[string]string) (scenario.Step, error) {
 	// A student may always hang up a client of their own.
 	ownClient := step.Kind == scenario.Kill && p.Scenario.Actor(step.Actor) == nil
 	if p.Exercise != nil && !slices.Contains(p.Exercise.Allow, step.Kind) && !ownClient {
-		allowed := strings.Trim(fmt.Sprint(p.Exercise.Allow), "[]")
-		return step, fmt.Errorf("this exercise does not allow `%s`; it allows: %s", step.Kind, strings.ReplaceAll(allowed, " ", ", "))
+		allowed := make([]string, len(p.Exercise.Allow))
+		for i, kind := range p.Exercise.Allow {
+			allowed[i] = string(kind)
+		}
+		return step, reason.NotAllowed.With("step", step.Kind, "allowed", strings.Join(allowed, ", "))
 	}
 	return step, obstacle(p.World, &step)
 }
 
 // obstacle says why a step cannot be taken now, if it cannot.
 func obstacle(w *world.World, step *scenario.Step) error {
+	a := w.Actors.Peek(step.Actor)
 	switch step.Kind {
 	case scenario.Do, scenario.Work:
-		return w.Ready(step.Actor)
+		return a.Ready()
 	case scenario.Run:
 		if step.Until != scenario.UntilBlocked {
-			return w.CanRun(step.Actor)
+			return w.Clock.CanRun(a)
 		}
 	case scenario.Start, scenario.Stall:
-		if w.IsOutside(step.Actor) {
-			return fmt.Errorf("%s is a process outside acklab, which can only kill its connection or drop from it", step.Actor)
+		if a.Client != nil {
+			return reason.IsOutside.With("actor", a.Name)
 		}
 	}
 	return nil

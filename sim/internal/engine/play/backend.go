@@ -2,12 +2,11 @@ package play
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/redis/backend"
 	"github.com/acklab/acklab/sim/internal/redis/embedded"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // Backend is a real Redis. The nil Backend is embedded Redis.
@@ -23,23 +22,14 @@ const (
 	EmbeddedVersion = "8.8"
 )
 
-// ErrSkipped is matched by the error for a scenario that needs a newer Redis.
-var ErrSkipped = errors.New("skipped")
-
-// VersionError is that error.
+// VersionError is the error for a scenario that needs a newer Redis. It matches [reason.Skipped].
 type VersionError struct {
-	Needs   scenario.Version
-	Backend string // its name
+	Why error // without the word that it was skipped
 }
 
-// Reason is the error without the word that it was skipped.
-func (e *VersionError) Reason() string {
-	return fmt.Sprintf("it needs Redis %s, and this is %s", e.Needs, e.Backend)
-}
+func (e *VersionError) Error() string { return reason.SkippedBecause.With("why", e.Why).Error() }
 
-func (e *VersionError) Error() string { return fmt.Sprintf("%v: %s", ErrSkipped, e.Reason()) }
-
-func (e *VersionError) Unwrap() error { return ErrSkipped }
+func (e *VersionError) Unwrap() error { return reason.Skipped }
 
 func checkVersion(b Backend, sc *scenario.Scenario) error {
 	name, text := EmbeddedName, EmbeddedVersion
@@ -47,7 +37,7 @@ func checkVersion(b Backend, sc *scenario.Scenario) error {
 		name, text = b.Name(), b.Version()
 	}
 	if version, ok := scenario.ParseVersion(text); ok && version.Before(sc.Needs) {
-		return &VersionError{sc.Needs, name}
+		return &VersionError{reason.NeedsNewer.With("version", sc.Needs, "backend", name)}
 	}
 	return nil
 }

@@ -2,10 +2,9 @@ package play
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // Failure is an expectation that did not hold. sim.Failure describes it.
@@ -16,7 +15,7 @@ type Failure struct {
 }
 
 func (f Failure) String() string {
-	return fmt.Sprintf("%s:%d:%d: %s\n  want %s\n  got  %s", f.File, f.Line, f.Column, f.Subject, f.Want, f.Got)
+	return reason.Failure.Say("file", f.File, "line", f.Line, "column", f.Column, "subject", f.Subject, "want", f.Want, "got", f.Got)
 }
 
 // Check returns the expectations of a script that do not hold, and if all do, what is wrong with its exercises.
@@ -44,9 +43,9 @@ func Check(ctx context.Context, sc *scenario.Scenario, backend Backend) ([]Failu
 
 // checkAnswer checks that an exercise's solution reaches its goal, or that its wrong answer does not.
 func checkAnswer(ctx context.Context, sc *scenario.Scenario, backend Backend, e *scenario.Exercise, right bool) ([]Failure, error) {
-	steps, what := e.Wrong, "wrong answer"
+	steps, where := e.Wrong, reason.InWrongAnswer
 	if right {
-		steps, what = e.Solution, "solution"
+		steps, where = e.Solution, reason.InSolution
 	}
 	if steps == nil {
 		return nil, nil
@@ -64,12 +63,12 @@ func checkAnswer(ctx context.Context, sc *scenario.Scenario, backend Backend, e 
 	switch reached := len(p.Failures) == before; {
 	case right:
 	case reached:
-		p.fail(steps[0].Pos, "goal", "it to be missed", "it is reached; tighten the goal, or change `wrong`")
+		p.fail(steps[0].Pos, "goal", reason.GoalToBeMissed.Say(), reason.GoalIsReached.Say())
 	default:
 		p.Failures = p.Failures[:before]
 	}
 	for i := range p.Failures {
-		p.Failures[i].Subject = strings.Join([]string{"exercise " + e.ID, what, p.Failures[i].Subject}, ": ")
+		p.Failures[i].Subject = where.Say("id", e.ID, "subject", p.Failures[i].Subject)
 	}
 	return p.Failures, p.Finish()
 }

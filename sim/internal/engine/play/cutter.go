@@ -2,13 +2,13 @@ package play
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/world"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // framer is what a player tells of its progress, so that frames can be cut.
@@ -82,7 +82,7 @@ const maxFrames = 20_000
 func PlayOut(c *Cutter, visit func()) error {
 	for more := true; more; more, _ = c.Next() {
 		if c.Scene.Index == maxFrames {
-			c.player.World.Abort(fmt.Errorf("the run would have more than %d frames; wait for less time", maxFrames))
+			c.player.World.Abort(reason.TooManyFrames.With("count", maxFrames))
 			break
 		}
 		visit()
@@ -170,7 +170,7 @@ func (c *Cutter) act() {
 	c.todo, c.taken = c.todo[1:], append(c.taken, action)
 	step, err := p.Admit(action.Step)
 	if err != nil {
-		p.World.Abort(fmt.Errorf("action %d cannot be replayed: %w", len(c.taken), err))
+		p.World.Abort(reason.BadAction.With("number", len(c.taken), "why", err))
 		return
 	}
 	c.Scene.Acting++

@@ -33,11 +33,11 @@ func (e *Edit) Load(takes []program.Take) {
 	e.size = e.Tape.Size()
 }
 
-// launch starts a process of the edited program, or returns nil for another.
-func (e *Edit) launch(p *scenario.Program, me string, vars map[string]any) world.Process {
+// launch is the [world.Launcher] of a run with this edit.
+func (e *Edit) launch(p *scenario.Program, me string, vars map[string]any) world.Coroutine {
 	switch {
 	case p.Name != e.Program:
-		return nil
+		return world.AsWritten(p, me, vars)
 	case e.Code == nil:
 		return e.Tape.Play()
 	case e.Tape != nil:

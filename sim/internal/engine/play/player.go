@@ -5,7 +5,7 @@ package play
 import (
 	"context"
 	"errors"
-	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
@@ -15,6 +15,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/remote"
 	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // The kinds of event that come from the script, and not from the world. Each has only a Text.
@@ -26,9 +27,6 @@ const (
 	Expected   world.Kind = "expect"
 	Unexpected world.Kind = "failure"
 )
-
-// ErrClosed is the error of a player that has been closed.
-var ErrClosed = errors.New("this sandbox has been closed")
 
 // Config says where and how to play a scenario. Its zero value plays it as written, on embedded Redis.
 type Config struct {
@@ -95,6 +93,7 @@ type Player struct {
 
 	ctx        context.Context
 	improvised bool         // it has had input that the scenario's author did not write
+	tolerant   bool         // a mistake in a program ends that program, and not the run
 	trial      *trial.Trial // while one is under way
 	frames     framer
 	stop       func() // ends a Cutter's coroutine, or is nil
@@ -108,7 +107,7 @@ func New(ctx context.Context, sc *scenario.Scenario, config Config) (*Player, er
 	p := &Player{ctx: ctx, Scenario: sc, Config: config, frames: noFrames{}}
 	if config.Exercise != "" {
 		if p.Exercise = sc.Exercise(config.Exercise); p.Exercise == nil {
-			return nil, fmt.Errorf("%s has no exercise %q", sc.Name, config.Exercise)
+			return nil, reason.NoSuchExercise.With("scenario", sc.Name, "id", strconv.Quote(config.Exercise))
 		}
 	}
 	if config.Workers.Program != "" {
@@ -131,14 +130,15 @@ func (p *Player) openWorld() error {
 	if err != nil {
 		return err
 	}
-	p.World = world.New(p.ctx, p.Scenario, store, watcher{p})
+	launch := world.AsWritten
+	if p.Config.Edit != nil {
+		launch = p.Config.Edit.launch
+	}
+	p.World, p.tolerant = world.New(p.ctx, p.Scenario, store, watcher{p}, launch), p.Config.Edit != nil
 	box := p.World.Sandbox
 	box.Repeatable, box.Recording = true, p.Config.Recording
 	if share.HasBudget(p.ctx) {
 		box.Reserve = p.Meter.reserve
-	}
-	if edit := p.Config.Edit; edit != nil {
-		p.World.Launch, p.World.Tolerant = edit.launch, true
 	}
 	return nil
 }
@@ -152,12 +152,12 @@ func (p *Player) LeaveScript() {
 	p.frames, p.Forked, p.Differences = noFrames{}, false, nil
 }
 
-func (p *Player) improvise() { p.improvised, p.World.Tolerant = true, true }
+func (p *Player) improvise() { p.improvised, p.tolerant = true, true }
 
 // Close removes the player's sandbox.
 func (p *Player) Close() error {
 	defer p.Meter.account.Close()
-	p.World.Abort(ErrClosed)
+	p.World.Abort(reason.Closed)
 	if p.stop != nil {
 		p.stop()
 	}
@@ -183,6 +183,11 @@ func (w watcher) Event(e world.Event) {
 	}
 	p.Config.Observer.Event(e, p.frames.event(e))
 	p.Meter.Charge()
+	if e.Kind == world.Crash && !p.tolerant {
+		if a := p.World.Actors.Peek(e.Actor); a.Mistake != nil {
+			p.World.Abort(a.Program.Locate(a.Mistake))
+		}
+	}
 }
 
 func (w watcher) Pause(beforeClockMoves bool) {

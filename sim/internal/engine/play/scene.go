@@ -57,6 +57,9 @@ func (m *Moment) Subject() *world.Event { return cmp.Or(m.Loud, m.Quiet) }
 func EventSize(e *world.Event) int64 {
 	const eventBytes = 320
 	size := eventBytes + e.Reply.Size() + resp.SizeOf(e.Args...) + int64(len(e.Name)+len(e.Text))
+	if e.Cause != nil {
+		size += int64(len(e.Cause.Error()))
+	}
 	for _, move := range e.Moves {
 		size += resp.SizeOf("", move.Key) + resp.SizeOf(move.Names...)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/world"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/words/reason"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -52,7 +53,7 @@ func bringOn(w *world.World, steps []scenario.Step, showPrograms bool) {
 			return
 		}
 		if step.Actor != "" && step.Actor != scenario.You {
-			if a := w.Actor(step.Actor); step.Kind == scenario.Start && showPrograms {
+			if a := w.Actors.Get(step.Actor); step.Kind == scenario.Start && showPrograms {
 				a.Prepare(step.Program)
 			}
 		}
@@ -66,30 +67,30 @@ func (p *Player) Take(step *scenario.Step) {
 	case scenario.Do:
 		p.do(step)
 	case scenario.Work:
-		if err := w.Ready(step.Actor); err != nil {
-			p.fail(step.Pos, "work "+step.Name, step.Actor+" to be free", err.Error())
+		if err := w.Actors.Peek(step.Actor).Ready(); err != nil {
+			p.fail(step.Pos, "work "+step.Name, reason.ToBeFree.Say("actor", step.Actor), err.Error())
 		} else {
-			w.Work(w.Actor(step.Actor), step.Name, step.Key)
+			w.Actors.Get(step.Actor).Work(step.Name, step.Key)
 		}
 	case scenario.Start:
-		w.Start(w.Actor(step.Actor), step.Program)
+		w.Actors.Get(step.Actor).Start(step.Program)
 	case scenario.Run:
-		if err := w.Run(w.Actor(step.Actor), step.Until); err != nil {
-			want := "one more request"
+		if err := w.Clock.Run(w.Actors.Get(step.Actor), step.Until); err != nil {
+			want := reason.OneMoreRequest.Say()
 			if step.Until != "" {
-				want = "it to reach " + step.Until
+				want = reason.ToReach.Say("request", step.Until)
 			}
 			p.fail(step.Pos, "run "+step.Actor, want, err.Error())
 		}
 	case scenario.Wait:
-		p.record(Waited, world.Duration(step.Millis))
-		w.Wait(step.Millis)
+		p.record(Waited, scenario.Duration(step.Millis))
+		w.Clock.Wait(step.Millis)
 	case scenario.Kill:
-		w.Kill(w.Actor(step.Actor))
+		w.Actors.Get(step.Actor).Kill()
 	case scenario.Stall:
-		w.Stall(w.Actor(step.Actor), step.Millis)
+		w.Actors.Get(step.Actor).Stall(step.Millis)
 	case scenario.Drop:
-		w.Drop(w.Actor(step.Actor), step.What)
+		w.Actors.Get(step.Actor).Drop(step.What)
 	case scenario.Heal:
 		w.Heal(step.Job)
 	case scenario.Expect:
@@ -112,12 +113,12 @@ func (p *Player) do(step *scenario.Step) {
 		for i, arg := range step.Args {
 			args[i] = fill(arg)
 		}
-		if err := p.World.Ready(step.Actor); err != nil {
-			p.fail(step.Pos, resp.Join(args), step.Actor+" to be free to send it", err.Error())
+		if err := p.World.Actors.Peek(step.Actor).Ready(); err != nil {
+			p.fail(step.Pos, resp.Join(args), reason.ToBeFreeToSend.Say("actor", step.Actor), err.Error())
 			return
 		}
 		failures := len(p.Failures)
-		p.World.Send(p.World.Actor(step.Actor), args, step.IsAction(), func(reply resp.Value, arrived bool) {
+		p.World.Actors.Get(step.Actor).Send(args, step.IsAction(), func(reply resp.Value, arrived bool) {
 			if want, got, ok := compare(step, fill, reply, arrived); !ok {
 				p.fail(step.Pos, resp.Join(args), want, got)
 			}
@@ -139,13 +140,13 @@ func compare(step *scenario.Step, fill func(string) string, reply resp.Value, ar
 	case step.Reply != nil:
 		want, ok = step.Reply.Format(fill), arrived && !reply.IsError() && step.Reply.Matches(reply, fill)
 	default:
-		want, ok = "no error (to expect one, add `error`)", !reply.IsError()
+		want, ok = reason.NoError.Say(), !reply.IsError()
 	}
 	if ok {
 		return "", "", true
 	}
 	if !arrived {
-		return want, "no reply: the sender was still blocked, or lost its connection", false
+		return want, reason.NoReply.Say(), false
 	}
 	return want, reply.String(), false
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 
 	"github.com/acklab/acklab/sim/internal/engine/grader"
@@ -12,6 +11,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/internal/engine/world"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // Search says which of a scenario's trials to play. sim.ExploreOptions describes it.
@@ -37,7 +37,7 @@ func Explore(ctx context.Context, sc *scenario.Scenario, config Config, s Search
 // Run has run carry out each of the search's plans, that many at once.
 func (s Search) Run(ctx context.Context, parallel int, run func(context.Context, trial.Plan, int64) (trial.Outcome, error)) (Findings, error) {
 	if s.Depth < 0 || s.Depth > 2 {
-		return Findings{}, fmt.Errorf("the depth is 1 or 2, not %d", s.Depth)
+		return Findings{}, reason.BadDepth.With("depth", s.Depth)
 	}
 	search := trial.Search{Run: run, Deep: s.Depth == 2, Budget: s.Budget, Parallel: parallel, Progress: s.Progress}
 	if s.Only != "" {
@@ -48,14 +48,10 @@ func (s Search) Run(ctx context.Context, parallel int, run func(context.Context,
 		search.Only = &plan
 	}
 	outcomes, possible, err := search.Do(ctx)
-	if err == nil && search.Only != nil && !outcomes[0].Fired {
-		err = errNoSuchPoint(s.Only)
+	if err == nil && search.Only != nil && !outcomes[0].Fired() {
+		err = reason.NoSuchPoint.With("run", s.Only)
 	}
 	return Findings{outcomes, possible}, err
-}
-
-func errNoSuchPoint(run string) error {
-	return fmt.Errorf("the run %s never reaches its fault; the program may have changed since it was named", run)
 }
 
 // runTrial carries out one plan, without frames.
@@ -77,19 +73,23 @@ func (p *Player) setUp() {
 	}
 }
 
-// newTrial makes a trial the player's. With hosted, its workers are real processes.
-func (p *Player) newTrial(plan trial.Plan, idleLimit int64, hosted bool) *trial.Trial {
+// newTrial makes a trial the player's. Unless host is nil, its workers are real processes.
+func (p *Player) newTrial(plan trial.Plan, idleLimit int64, host world.Host) *trial.Trial {
 	workers := p.Config.Workers
-	p.trial = trial.New(p.Scenario, plan, trial.Settings{IdleLimit: idleLimit, SameName: workers.SameName, Program: p.Scenario.Program(workers.Program), Hosted: hosted})
+	settings := trial.Settings{IdleLimit: idleLimit, SameName: workers.SameName, Program: p.Scenario.Program(workers.Program), Host: host}
+	p.trial, p.tolerant = trial.New(p.Scenario, p.World, plan, settings), true
 	return p.trial
 }
 
-func (p *Player) endTrial() { p.World.Saboteur, p.World.Supervised, p.trial = nil, false, nil }
+func (p *Player) endTrial() {
+	p.World.Supervise(nil)
+	p.trial = nil
+}
 
 // playTrial starts the workers, calls begun, and plays a plan. A failure is in the world's Err.
 func playTrial(p *Player, plan trial.Plan, idleLimit int64, begun func()) trial.Outcome {
-	t := p.newTrial(plan, idleLimit, false)
-	if err := t.Begin(p.World); err != nil {
+	t := p.newTrial(plan, idleLimit, nil)
+	if err := t.Begin(); err != nil {
 		p.World.Abort(err)
 		return trial.Outcome{}
 	}
@@ -126,8 +126,8 @@ func NewReplay(ctx context.Context, sc *scenario.Scenario, config Config, name s
 		return &Replay{Outcome: base}, err
 	}
 	outcome, err := runTrial(ctx, sc, config, plan, base.IdleLimit)
-	if err == nil && !outcome.Fired {
-		err = errNoSuchPoint(plan.String())
+	if err == nil && !outcome.Fired() {
+		err = reason.NoSuchPoint.With("run", plan.String())
 	}
 	return &Replay{Outcome: outcome, idleLimit: base.IdleLimit}, err
 }
@@ -146,9 +146,9 @@ func Host(ctx context.Context, sc *scenario.Scenario, config Config, processes *
 		return nil, err
 	}
 	p.setUp()
-	run := processes.NewRun(sc, p.World, p.newTrial(hosted.Plan, hosted.IdleLimit, true), hosted.Plan, hosted.Careful)
-	p.Config.Observer = Listener(run.Event)
-	outcome, done, err := run.Play(ctx)
+	driver := processes.NewDriver(sc, p.World, hosted.Careful)
+	p.Config.Observer = Listener(driver.Event)
+	outcome, done, err := driver.Play(ctx, p.newTrial(hosted.Plan, hosted.IdleLimit, driver))
 	return &Replay{Outcome: outcome, idleLimit: hosted.IdleLimit, hosted: true, journal: done}, cmp.Or(err, p.Finish())
 }
 
@@ -158,8 +158,8 @@ func playReplay(p *Player, r *Replay, begun func()) trial.Outcome {
 	if !r.hosted {
 		return playTrial(p, r.Outcome.Plan, r.idleLimit, begun)
 	}
-	t := p.newTrial(r.Outcome.Plan, r.idleLimit, true)
-	if err := t.Begin(p.World); err != nil {
+	t := p.newTrial(r.Outcome.Plan, r.idleLimit, world.Nobody{})
+	if err := t.Begin(); err != nil {
 		p.World.Abort(err)
 		return r.Outcome
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/gateway"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/internal/redis/sandbox"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 const everyMethod = "testdata/every_method.star"
@@ -25,10 +26,7 @@ const everyMethod = "testdata/every_method.star"
 func TestSameAsRedisPy(t *testing.T) {
 	if err := exec.Command("python3", "-c", "import redis").Run(); err != nil {
 		const reason = "needs a python3 on PATH that can import redis"
-		if os.Getenv("CI") == "true" {
-			t.Fatal(reason)
-		}
-		t.Skip(reason)
+		testenv.Missing(t, reason)
 	}
 	ours, theirs := newRecorder(t), newRecorder(t)
 	printed := runStarlark(t, ours)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // Kind is a kind of fault.
@@ -87,7 +89,7 @@ func ParsePlan(name string) (Plan, error) {
 		case m != nil && slices.Contains(Kinds, Kind(m[2])):
 			p.Faults = append(p.Faults, Fault{Kind(m[2]), Point{Site{number(3), number(4), m[5]}, number(6)}})
 		default:
-			return Plan{}, fmt.Errorf("%q is not the name of a run; copy one from a report, such as kill-after:w1:L7:XACK:2", name)
+			return Plan{}, reason.BadRunName.With("name", strconv.Quote(name))
 		}
 	}
 	return p, nil

@@ -1,22 +1,13 @@
 package trial
 
 import (
-	"errors"
-	"fmt"
-	"math/rand/v2"
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/world"
-)
-
-const (
-	replaceAfter = 1000 // milliseconds
-	maxErrors    = 5    // in a row, without progress
-	// This many failed attempts at a message are progress: a worker may end at each, and yet have a limit on them.
-	maxFailures = 12
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // Settings are what the runs of one search have in common.
@@ -25,73 +16,92 @@ type Settings struct {
 	IdleLimit int64
 	SameName  bool              // a replacement keeps the name of the worker that it replaces
 	Program   *scenario.Program // what every worker runs; nil for its own
-	// Hosted makes real processes of the workers that have the first one's job. The
-	// caller then brings their requests to the world, and calls Review in place of Play.
-	Hosted bool
+	// Host, unless it is nil, runs real processes in the place of the workers that have the first
+	// one's job. The caller then brings their requests to the world, and calls Review in place of Play.
+	Host world.Host
 }
 
-// Trial is one run of a plan. It is the world's Saboteur, and must be told its events.
+// Trial is one run of a plan. It must be told its world's events.
 type Trial struct {
 	Settings
-	plan  Plan
+	Plan Plan
+
 	sc    *scenario.Scenario
 	world *world.World
 
-	workers []*worker
+	workers workers
 	helpers []*world.Actor // those with no job, which no fault touches
 	traffic []*world.Actor // while it flows
+	drains  bool           // the traffic has been stopped
 
-	sent   map[Site]int
-	fired  int
-	points []Point // since the latest fault
-	record record
-	watch  watch
+	injector injector
+	progress progress
+	record   record
 }
 
-// worker is a place that one actor after another fills.
-type worker struct {
-	actor     *world.Actor
-	replaceAt int64 // 0 unless its actor is down
-	errors    int
-	last      Site // its latest request that was not an empty poll
+// New returns a trial that has not begun, in a world whose set-up has run.
+func New(sc *scenario.Scenario, w *world.World, plan Plan, settings Settings) *Trial {
+	t := &Trial{Settings: settings, Plan: plan, sc: sc, world: w, record: newRecord()}
+	t.injector = injector{trial: t, made: map[Site]int{}}
+	return t
 }
 
-// New returns a trial that has not begun.
-func New(sc *scenario.Scenario, plan Plan, settings Settings) *Trial {
-	return &Trial{Settings: settings, plan: plan, sc: sc, sent: map[Site]int{}, record: newRecord()}
-}
-
-// Begin starts the actors in a world whose set-up has run.
-func (t *Trial) Begin(w *world.World) error {
-	t.world, w.Saboteur, w.Supervised, w.Tolerant = w, t, true, true
-	if t.plan.Order > 0 {
-		w.Shuffle = rand.New(rand.NewPCG(uint64(t.plan.Order), 0))
-	}
-	cast, traffic, isWorker := t.cast()
-	for _, decl := range cast {
-		if a := w.Actor(decl.Name); isWorker(decl) {
-			if t.Hosted {
-				w.Outsource(a)
-			}
-			t.workers = append(t.workers, &worker{actor: a})
-		} else {
-			t.helpers = append(t.helpers, a)
+// HostedJob is the job that a real process is given: that of the first worker. It may be nil.
+func HostedJob(sc *scenario.Scenario) *scenario.Job {
+	cast, _ := sc.Cast()
+	for _, a := range slices.Concat(cast, sc.Actors) {
+		if a.Job != nil {
+			return a.Job
 		}
 	}
-	if t.workers == nil {
-		return errors.New("there is no worker to explore: it takes an actor with a `program` and a `job`")
+	return nil
+}
+
+func (t *Trial) hosted() bool { return t.Host != nil }
+
+// isWorker reports whether the faults are for an actor.
+func (t *Trial) isWorker(a *scenario.Actor) bool {
+	return a.Job != nil && (!t.hosted() || a.Job == HostedJob(t.sc))
+}
+
+// Begin starts the actors, and supervises the world from then on.
+func (t *Trial) Begin() error {
+	w := t.world
+	w.Supervise(&t.injector)
+	if t.Plan.Order > 0 {
+		w.Clock.ShuffleTurns(t.Plan.Order)
 	}
-	t.watch.messages(w.Verdicts())
+	cast, traffic := t.sc.Cast()
+	// A real process can stand in for an actor that has no program.
+	if i := slices.IndexFunc(t.sc.Actors, t.isWorker); t.hosted() && i >= 0 && !slices.ContainsFunc(cast, t.isWorker) {
+		cast = append(cast, t.sc.Actors[i])
+	}
 	for _, decl := range cast {
-		if isWorker(decl) {
-			w.Start(w.Actor(decl.Name), t.Program)
+		a := w.Actors.Get(decl.Name)
+		if !t.isWorker(decl) {
+			t.helpers = append(t.helpers, a)
+			continue
+		}
+		if t.hosted() {
+			a.RunOn(t.Host)
+		}
+		t.workers = append(t.workers, &worker{actor: a})
+	}
+	if t.workers == nil {
+		return reason.NoWorker
+	}
+	t.progress.await(w.Verdicts())
+	for _, decl := range cast {
+		if t.isWorker(decl) {
+			w.Actors.Get(decl.Name).Start(t.Program)
 		} else {
-			w.Start(w.Actor(decl.Name), nil)
+			w.Actors.Get(decl.Name).Start(nil)
 		}
 	}
 	for _, decl := range traffic {
-		t.traffic = append(t.traffic, w.Actor(decl.Name))
-		w.Start(w.Actor(decl.Name), nil)
+		a := w.Actors.Get(decl.Name)
+		t.traffic = append(t.traffic, a)
+		a.Start(nil)
 	}
 	return nil
 }
@@ -99,63 +109,68 @@ func (t *Trial) Begin(w *world.World) error {
 // Play runs programs to the trial's end.
 func (t *Trial) Play() {
 	w := t.world
-	for w.Wait(0); w.Err() == nil; {
-		t.supervise()
-		due, ok := w.Due()
-		if ok && due == 0 {
-			w.Wait(0)
+	for w.Clock.Wait(0); w.Err() == nil; {
+		t.workers.replaceDue(w, t.SameName)
+		due, timed := w.Clock.Due()
+		if timed && due == 0 {
+			w.Clock.Wait(0)
 			continue
 		}
 		if t.over() || t.Quiet() >= t.Patience() {
 			return
 		}
-		if left := t.Patience() - t.Quiet(); !ok || due > left {
-			due = left
+		wait := t.Patience() - t.Quiet()
+		if timed {
+			wait = min(wait, due)
 		}
 		for _, worker := range t.workers {
-			if worker.replaceAt > 0 {
-				due = min(due, worker.replaceAt-w.Now())
+			if worker.down() {
+				wait = min(wait, worker.replaceAt-w.Now())
 			}
 		}
-		w.Wait(due)
+		w.Clock.Wait(wait)
 	}
 }
 
-// supervise replaces the workers that have been down for long enough.
-func (t *Trial) supervise() {
+// Standing is how a run stands, for a caller that moves the clock itself.
+type Standing struct {
+	Over      bool
+	Verdicts  []fate.Verdict // of the messages that the run waits for
+	Wrong     bool           // one of them is not its message's right fate
+	IdleLimit int64
+	Replace   int64 // milliseconds until a worker is replaced, or 0
+	Thaw      int64 // milliseconds until a stall ends, or 0
+	Errors    int   // the most that one worker has had in a row
+	Traffic   bool  // it still flows
+}
+
+// Review lets the programs take their turns, replaces the workers that are due, and says how the run stands.
+func (t *Trial) Review() Standing {
+	w := t.world
+	w.Clock.Wait(0)
+	t.workers.replaceDue(w, t.SameName)
+	s := Standing{Over: t.over(), Verdicts: t.awaited(), IdleLimit: t.idleLimit(), Traffic: t.traffic != nil}
+	s.Wrong = slices.ContainsFunc(s.Verdicts, func(v fate.Verdict) bool { return !right(v) })
 	for _, worker := range t.workers {
-		if worker.replaceAt == 0 || worker.replaceAt > t.world.Now() {
-			continue
+		s.Errors = max(s.Errors, worker.errors)
+		if worker.down() {
+			s.Replace = worker.replaceAt - w.Now()
 		}
-		worker.replaceAt, worker.last = 0, Site{}
-		if !t.SameName {
-			worker.actor = t.understudy(worker.actor)
-		}
-		t.world.Start(worker.actor, worker.actor.Program)
-	}
-}
-
-// understudy returns a new actor like a, under the next name that is free.
-func (t *Trial) understudy(a *world.Actor) *world.Actor {
-	stem := strings.TrimRight(a.Name, "0123456789")
-	if stem == a.Name {
-		stem += "-"
-	}
-	for n := 2; ; n++ {
-		if name := fmt.Sprint(stem, n); !t.world.Taken(name) {
-			return t.world.Understudy(a, name)
+		if state, left := worker.actor.State(); state == world.Stalled {
+			s.Thaw = left
 		}
 	}
+	return s
 }
 
 // Event follows the world.
 func (t *Trial) Event(e world.Event) {
 	t.record.note(e)
-	i := slices.IndexFunc(t.workers, func(w *worker) bool { return w.actor.Name == e.Actor })
-	if i < 0 {
+	worker, _ := t.workers.find(e.Actor)
+	if worker == nil {
 		return
 	}
-	switch worker := t.workers[i]; e.Kind {
+	switch e.Kind {
 	case world.Start:
 		worker.replaceAt = 0
 	case world.Work:
@@ -164,99 +179,18 @@ func (t *Trial) Event(e world.Event) {
 		}
 	case world.Kill, world.Crash:
 		worker.replaceAt = e.Time + replaceAfter
-		if t.record.died(e, worker.actor) {
+		if ownError := t.record.died(e, worker.actor); ownError {
 			worker.errors++
 		}
 	}
 }
 
-func (t *Trial) site(a *world.Actor, name string) (Site, bool) {
-	i := slices.IndexFunc(t.workers, func(w *worker) bool { return w.actor == a })
-	return Site{i + 1, a.Line(), name}, i >= 0
-}
-
-// due returns the next fault of the plan if it is at this point, and of one of these kinds, or else "".
-func (t *Trial) due(p Point, kinds ...Kind) Kind {
-	if t.fired == len(t.plan.Faults) {
-		return ""
-	}
-	f := t.plan.Faults[t.fired]
-	if f.Point != p || !slices.Contains(kinds, f.Kind) {
-		return ""
-	}
-	worker := t.workers[p.Worker-1]
-	t.fired++
-	t.points, t.watch.again = nil, true
-	t.record.fault(f, worker.actor, worker.last)
-	return f.Kind
-}
-
-// Before implements world.Saboteur.
-func (t *Trial) Before(a *world.Actor, name string) world.Sabotage {
-	site, ok := t.site(a, name)
-	if !ok {
-		return world.Spare
-	}
-	// How often a process polls in vain depends on timing, so only what took effect is counted.
-	point := Point{site, t.sent[site] + 1}
-	if !t.Hosted {
-		t.sent[site]++
-	}
-	switch kind := t.due(point, KillBefore, LostRequest, Stall); kind {
-	case KillBefore:
-		return world.Slay
-	case LostRequest:
-		return world.Sever
-	case Stall:
-		t.stall(a)
-		return world.Hold
-	}
-	return world.Spare
-}
-
-// After implements world.Saboteur.
-func (t *Trial) After(a *world.Actor, name string) world.Sabotage {
-	site, ok := t.site(a, name)
-	if !ok {
-		return world.Spare
-	}
-	if t.Hosted {
-		t.sent[site]++
-	}
-	point := Point{site, t.sent[site]}
-	// Once the traffic has stopped, a fault would not meet what it is there to test.
-	if !t.watch.draining {
-		t.points = append(t.points, point)
-	}
-	kind := t.due(point, KillAfter, LostReply)
-	t.workers[site.Worker-1].last = site
-	switch kind {
-	case KillAfter:
-		return world.Slay
-	case LostReply:
-		return world.Sever
-	}
-	return world.Spare
-}
-
-// stall freezes a worker for longer than the idle limit, and sees that another could rob it.
-func (t *Trial) stall(a *world.Actor) {
-	idle := t.idleLimit()
-	t.world.Stall(a, idle+max(idle, 30_000))
-	if !slices.ContainsFunc(t.workers, func(w *worker) bool { return w.actor != a && w.actor.Job == a.Job }) {
-		second := t.understudy(a)
-		t.workers = append(t.workers, &worker{actor: second})
-		t.world.Start(second, second.Program)
-	}
-}
-
+// idleLimit is how long a message must have been pending before the workers claim it.
 func (t *Trial) idleLimit() int64 {
-	if t.Hosted && t.world.SawIdleLimit() {
+	seen := &t.world.Activity
+	if t.hosted() && seen.SawIdleLimit() {
 		// A process may make its first claim later than the run without faults lasted.
-		return max(t.IdleLimit, t.world.IdleLimit())
+		return max(t.IdleLimit, seen.IdleLimit())
 	}
-	if t.IdleLimit > 0 {
-		return t.IdleLimit
-	}
-	return t.world.IdleLimit()
+	return cmp.Or(t.IdleLimit, seen.IdleLimit())
 }

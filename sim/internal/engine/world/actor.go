@@ -2,16 +2,15 @@ package world
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
+	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
-	"github.com/acklab/acklab/sim/internal/redis/backend"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // State is what an actor is doing.
@@ -30,63 +29,73 @@ const (
 	Crashed  State = "crashed"
 	Finished State = "finished"
 
-	// The states of an outside client that is not Blocked or Killed.
+	// The states of a real client that is not Blocked or Killed.
 	Connected    State = "connected"
 	Disconnected State = "disconnected"
 )
 
+// ended reports whether an actor in this state has been started, and has stopped.
+func (s State) ended() bool { return s == Killed || s == Crashed || s == Finished }
+
+// never is the time of a timer that is not set.
 const never = math.MaxInt64
 
-// Process is a program that is running, as a [program.Process] is.
-type Process interface {
-	Resume(reply resp.Value) (program.Request, bool)
-	Err() error
-	Stop()
-}
-
-// Actor is a program's process, or a client that steps speak for.
+// Actor is anything that sends commands and does work.
 type Actor struct {
-	Name    string
-	Job     *scenario.Job     // or nil
-	Program *scenario.Program // the one that it last ran or would run, or nil
-	Drop    string            // what its next command will lose, or ""
-	Outside bool              // a real client has, or had, its connection
-	Hosted  bool              // it is a real process, which the world's Host runs
-	Cause   string            // of its crash
-	Mistake *program.Error    // if that was one in its program
+	Name        string
+	Job         *scenario.Job     // or nil
+	Program     *scenario.Program // the one that it last ran or would run, or nil
+	Client      *Client           // nil unless a real client has, or had, its name
+	Process     *Process          // nil unless it is a real process
+	Connections Connections
 
+	Drops   string         // what its next command will lose, or ""
+	Cause   error          // of its crash
+	Mistake *program.Error // if that was one in its program
+
+	world    *World
+	holder   *fate.Holder // nil until it appears
 	decl     scenario.Actor
 	state    State
-	proc     Process
-	request  program.Request // the next one, or the one that it waits in
-	held     resp.Value      // the reply that it gets at wakeAt
-	links    []*link
+	runner   runner
 	prepared bool
-	consumer string // the name under which it last read a group
 
 	wakeAt, thawAt, restartAt int64
-	spin                      spin
 }
 
-// Actor returns the actor of that name, which appears if it had not.
-func (w *World) Actor(name string) *Actor {
-	a := w.peek(name)
-	if !slices.Contains(w.actors, a) {
-		w.actors = append(w.actors, a)
+// State returns what a is doing now, and for how many more milliseconds if that is known.
+func (a *Actor) State() (state State, left int64) {
+	now := a.world.Now()
+	state, until := a.state, min(a.wakeAt, a.restartAt)
+	switch {
+	case a.thawAt > now:
+		state, until = Stalled, a.thawAt
+	case a.state == Running && a.runner.spin.spinning:
+		state = Spinning
+	case !a.runner.running() && a.Connections.Blocked():
+		state = Blocked
 	}
-	return a
+	if until == never {
+		return state, 0
+	}
+	return state, until - now
 }
 
-// peek is Actor for a question about it, which must leave the world as it is.
-func (w *World) peek(name string) *Actor {
-	if i := slices.IndexFunc(w.actors, func(a *Actor) bool { return a.Name == name }); i >= 0 {
-		return w.actors[i]
+// Alive reports whether a has been started, and has not stopped since.
+func (a *Actor) Alive() bool { return a.state != Idle && !a.state.ended() }
+
+// Line is the line that a's program is at, or where it stopped; 0 if none.
+func (a *Actor) Line() int { return a.runner.request.Line }
+
+// Next names the request that a's program is at: a command, [WorkName], or "" for any other.
+func (a *Actor) Next() string {
+	switch request := &a.runner.request; {
+	case request.Kind == program.Work:
+		return WorkName
+	case request.Kind == program.Command && request.Args != nil:
+		return command.Upper(request.Args[0])
 	}
-	a := &Actor{Name: name, state: Idle, wakeAt: never, restartAt: never}
-	if decl := w.sc.Actor(name); decl != nil {
-		a.decl, a.Job, a.Program = *decl, decl.Job, decl.Program
-	}
-	return a
+	return ""
 }
 
 // Prepare shows the program that an actor is going to be started with, unless one was named already.
@@ -96,181 +105,117 @@ func (a *Actor) Prepare(p *scenario.Program) {
 	}
 }
 
-// State returns what a is doing now, and for how many more milliseconds if that is known.
-func (w *World) State(a *Actor) (state State, left int64) {
-	state, until := a.state, min(a.wakeAt, a.restartAt)
-	switch {
-	case a.thawAt > w.Now():
-		state, until = Stalled, a.thawAt
-	case a.state == Running && a.spin.on:
-		state = Spinning
-	case a.proc == nil && a.Waits():
-		state = Blocked
-	}
-	if until == never {
-		return state, 0
-	}
-	return state, until - w.Now()
-}
-
-// Line is the line that a's program is at, or where it stopped; 0 if none.
-func (a *Actor) Line() int { return a.request.Line }
-
-// Next names the request that a's program is at: a command, "work", or "" for any other.
-func (a *Actor) Next() string {
-	switch {
-	case a.request.Kind == program.Work:
-		return WorkName
-	case a.request.Kind == program.Command && a.request.Args != nil:
-		return command.Upper(a.request.Args[0])
-	}
-	return ""
-}
-
-// Subscriptions returns what a hears on all of its connections.
-func (a *Actor) Subscriptions() []backend.Subscription {
-	var all []backend.Subscription
-	for _, l := range a.links {
-		all = append(all, l.conn.Subscriptions()...)
-	}
-	return all
-}
-
-// Waits reports whether one of a's connections is in a blocking command.
-func (a *Actor) Waits() bool {
-	return slices.ContainsFunc(a.links, func(l *link) bool { return l.conn.Parked() })
-}
-
-func (a *Actor) dead() bool { return a.state == Killed || a.state == Crashed || a.state == Finished }
-
 // Start runs a program from its top: p, or if that is nil the actor's own.
 // An actor without a program just comes back to life.
-func (w *World) Start(a *Actor, p *scenario.Program) {
-	if p == nil {
-		p = a.decl.Program
-	}
-	w.halt(a, Idle)
-	a.Program, a.Cause, a.Mistake, a.request = p, "", nil, program.Request{}
-	if p == nil {
-		if a.Hosted {
+func (a *Actor) Start(p *scenario.Program) {
+	w := a.world
+	a.halt(Idle)
+	a.Program, a.Cause, a.Mistake, a.runner.request = cmp.Or(p, a.decl.Program), nil, nil, program.Request{}
+	if a.Program == nil {
+		if a.Process != nil {
 			a.state = Running
-		}
-		if a.Hosted && w.Host != nil {
-			w.Host.Spawn(a)
+			a.Process.host.Spawn(a)
 		}
 		w.emit(Event{Kind: Start, Actor: a.Name})
 		return
 	}
-	w.started = append(slices.DeleteFunc(slices.Clone(w.started), func(b *Actor) bool { return b == a }), a)
-	if w.Launch != nil {
-		a.proc = w.Launch(p, a.Name, a.decl.Vars)
-	}
-	if a.proc == nil {
-		a.proc = p.Code.Start(a.Name, a.decl.Vars)
-	}
-	w.emit(Event{Kind: Start, Actor: a.Name, Text: p.Name})
-	w.resume(a, resp.Nil)
-}
-
-// resume answers a's request, and runs its program up to the next one.
-func (w *World) resume(a *Actor, reply resp.Value) {
-	a.state, a.wakeAt = Running, never
-	request, ok := a.proc.Resume(reply)
-	if ok {
-		a.request = request
-		return
-	}
-	var mistake *program.Error
-	switch err := a.proc.Err(); {
-	case err == nil:
-		a.request = program.Request{}
-		w.Retire(a)
-	case errors.As(err, &mistake):
-		w.blunder(a, mistake)
-	default:
-		w.crash(a, err.Error())
-	}
-}
-
-func (w *World) blunder(a *Actor, mistake *program.Error) {
-	a.request.Line, a.Mistake = mistake.Line, mistake
-	w.crash(a, mistake.Msg)
-	if !w.Tolerant {
-		w.Abort(a.Program.Locate(mistake))
-	}
-}
-
-// halt stops a's program and closes its connections.
-func (w *World) halt(a *Actor, state State) {
-	if a.proc != nil {
-		a.proc.Stop()
-	}
-	if a.Hosted && a.Alive() && w.Host != nil {
-		w.Host.Reap(a)
-	}
-	for _, l := range slices.Clone(a.links) {
-		w.hangUp(l)
-	}
-	w.Ledger.Died(a.Name)
-	a.state, a.proc, a.spin = state, nil, spin{}
-	a.wakeAt, a.thawAt, a.restartAt = never, 0, never
-	if a.dead() {
-		a.Drop = ""
-	}
-	if a.decl.Restarts && !w.Supervised && (state == Killed || state == Crashed) {
-		// Even with no delay, a program that dies at once must let the clock move.
-		a.restartAt = w.Now() + max(a.decl.Restart, 1)
-	}
-}
-
-func (w *World) crash(a *Actor, cause string) {
-	w.halt(a, Crashed)
-	a.Cause = cause
-	w.emit(Event{Kind: Crash, Actor: a.Name, Line: a.Line(), Text: cause})
+	w.Clock.putLast(a)
+	a.runner.coroutine = w.launch(a.Program, a.Name, a.decl.Vars)
+	w.emit(Event{Kind: Start, Actor: a.Name, Text: a.Program.Name})
+	a.runner.resume(resp.Nil)
 }
 
 // Kill stops an actor and closes its connections.
-func (w *World) Kill(a *Actor) {
-	w.halt(a, Killed)
-	w.emit(Event{Kind: Kill, Actor: a.Name, Line: a.Line()})
+func (a *Actor) Kill() {
+	a.halt(Killed)
+	a.world.emit(Event{Kind: Kill, Actor: a.Name, Line: a.Line()})
+}
+
+// Finish ends a program as if it had reached its end.
+func (a *Actor) Finish() {
+	a.halt(Finished)
+	a.world.emit(Event{Kind: Exit, Actor: a.Name})
+}
+
+func (a *Actor) crash(cause error) {
+	a.halt(Crashed)
+	a.Cause = cause
+	a.world.emit(Event{Kind: Crash, Actor: a.Name, Line: a.Line(), Cause: cause})
+}
+
+// halt stops a's program or process, and closes its connections.
+func (a *Actor) halt(state State) {
+	a.runner.stop()
+	if a.Process != nil && a.Alive() {
+		a.Process.host.Reap(a)
+	}
+	for _, c := range slices.Clone(a.Connections) {
+		c.close()
+	}
+	a.holder.Died()
+	a.state, a.runner.coroutine, a.runner.spin = state, nil, spin{}
+	a.wakeAt, a.thawAt, a.restartAt = never, 0, never
+	if state.ended() {
+		a.Drops = ""
+	}
+	if a.decl.Restarts && a.world.supervisor == nil && (state == Killed || state == Crashed) {
+		// Even with no delay, a program that dies at once must let the clock move.
+		a.restartAt = a.world.Now() + max(a.decl.Restart, 1)
+	}
 }
 
 // Stall freezes an actor for that much of the coming time.
-func (w *World) Stall(a *Actor, millis int64) {
-	a.thawAt = max(a.thawAt, w.Now()+millis)
-	w.emit(Event{Kind: Stall, Actor: a.Name, Line: a.Line(), Millis: millis})
+func (a *Actor) Stall(millis int64) {
+	a.thawAt = max(a.thawAt, a.world.Now()+millis)
+	a.world.emit(Event{Kind: Stall, Actor: a.Name, Line: a.Line(), Millis: millis})
 }
 
 // Drop makes an actor lose its next request, or that request's reply.
-func (w *World) Drop(a *Actor, what string) {
-	a.Drop = what
-	w.emit(Event{Kind: Drop, Actor: a.Name, Text: what})
-}
-
-// Drops reports whether the actor of that name will lose its next request or reply.
-func (w *World) Drops(name string) bool { return w.peek(name).Drop != "" }
-
-// Heal stops a job from failing.
-func (w *World) Heal(job *scenario.Job) {
-	w.Ledger.Heal(job)
-	w.emit(Event{Kind: Heal, Text: job.Name})
+func (a *Actor) Drop(what string) {
+	a.Drops = what
+	a.world.emit(Event{Kind: Drop, Actor: a.Name, Text: what})
 }
 
 // Ready says why a step cannot speak for an actor now, if it cannot.
-func (w *World) Ready(name string) error {
-	a := w.peek(name)
-	if l := a.find(byHand); l != nil && l.conn.Parked() {
-		return fmt.Errorf("%s is still blocked in %s; move the clock, give it something to read, or kill it", a.Name, resp.Join(l.args))
+func (a *Actor) Ready() error {
+	if c := a.Connections.find(forSteps); c != nil && c.conn.Parked() {
+		return reason.StillBlocked.With("actor", a.Name, "command", resp.Join(c.args))
 	}
-	if left := a.thawAt - w.Now(); left > 0 {
-		return fmt.Errorf("%s is stalled for %s more; move the clock first", a.Name, Duration(left))
+	if left := a.thawAt - a.world.Now(); left > 0 {
+		return reason.StillStalled.With("actor", a.Name, "time", scenario.Duration(left))
 	}
 	return nil
 }
 
-// revive brings back a killed client when a step speaks for it.
+// Send speaks for an actor that is Ready. typed marks the command's events as
+// someone's own. answer is called now or later.
+func (a *Actor) Send(args []string, typed bool, answer Answer) {
+	a.revive()
+	c := a.connection(forSteps)
+	c.typed, c.answer = typed, answer
+	c.send(args)
+}
+
+// Work has a Ready actor attempt its job for a message. The clock does not move.
+func (a *Actor) Work(message, key string) {
+	a.revive()
+	a.attempt(message, key, 0)
+}
+
+// revive brings back a killed actor that only steps speak for.
 func (a *Actor) revive() {
-	if a.Program == nil && !a.Outside && !a.Hosted {
+	if a.Program == nil && a.Client == nil && a.Process == nil {
 		a.state, a.restartAt = Idle, never
 	}
+}
+
+func (a *Actor) attempt(message, key string, line int) fate.Outcome {
+	w := a.world
+	outcome := a.holder.Work(message, key)
+	w.Sandbox.Recording.Note(w.Now(), a.Name, message, resp.Status(string(outcome)))
+	w.emit(Event{Kind: Work, Actor: a.Name, Line: line, Text: a.Job.Name, Name: message, Outcome: outcome, Quiet: a.runner.spin.tedious()})
+	if outcome == fate.Crashed {
+		a.crash(reason.KilledByMessage.With("message", message))
+	}
+	return outcome
 }

@@ -22,7 +22,7 @@ const (
 	Spin        Kind = "spin"         // the actor polls without blocking
 	Start       Kind = "start"        // Text is the program
 	Exit        Kind = "exit"         // the program reached its end
-	Crash       Kind = "crash"        // Text is the cause
+	Crash       Kind = "crash"        // for Cause
 	Kill        Kind = "kill"
 	Stall       Kind = "stall" // for Millis
 	Drop        Kind = "drop"  // Text is what will be lost
@@ -41,6 +41,7 @@ type Event struct {
 	Name    string
 	Outcome fate.Outcome
 	Text    string
+	Cause   error
 	Millis  int64
 	Typed   bool // someone sent the command from the console
 	Quiet   bool // a program found nothing to do, or is repeating itself

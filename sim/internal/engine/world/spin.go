@@ -3,61 +3,61 @@ package world
 import (
 	"fmt"
 	"strings"
+
+	"github.com/acklab/acklab/sim/internal/engine/program"
 )
 
 // Commands take no time, so a program that never blocks would stop the clock.
-// Such a program is made to rest, and gets another go at each tick.
+// Such a program is made to rest for restMillis, and then gets another go.
 const (
-	tick = 1000 // milliseconds
+	restMillis = 1000
 
-	// A poller is one that repeats a request after this many which changed nothing.
+	// A program polls if it repeats a request after this many which changed nothing.
 	pollLimit = 16
-	// A hog changes things, and is known by its requests at one instant.
-	hogLimit  = 20_000
-	hogRation = 100 // a hog's requests at each tick
+	// A program floods if it makes this many requests at one instant, whatever they change.
+	floodLimit = 20_000
+	// floodRation is how many requests such a program gets after each rest.
+	floodRation = 100
 	// Past this many requests at one instant, they are not shown one by one.
 	tediousAfter = 200
 )
 
 // spin watches one program for a loop that never waits.
 type spin struct {
-	on, hog bool
-	instant int64
-	burst   int    // requests at this instant
-	changes uint64 // the sandbox's count when streak began
-	streak  int    // requests since anything changed
-	seen    map[string]bool
+	spinning, floods bool
+
+	instant  int64
+	requests int // at that instant
+
+	changes uint64          // the sandbox's count, as the program last saw it
+	inVain  int             // requests since anything changed
+	seen    map[string]bool // those of them that were checked for a repeat
 }
 
-// rests puts a to rest, in place of its turn, if it has had its share of this instant.
-func (w *World) rests(a *Actor) bool {
-	s := &a.spin
-	a.state, a.wakeAt = Running, never
-	if s.instant != w.Now() {
-		s.instant, s.burst, s.streak, s.seen = w.Now(), 0, 0, nil
+// tooMany counts a request, and reports whether the program must rest before it makes that.
+func (s *spin) tooMany(request *program.Request, now int64, changes uint64) bool {
+	if s.instant != now {
+		s.instant, s.requests = now, 0
+		s.worked()
 	}
-	if s.changes != w.Sandbox.Changes() {
-		s.changes, s.streak, s.seen = w.Sandbox.Changes(), 0, nil
+	if s.changes != changes {
+		s.changes = changes
+		s.worked()
 	}
-	s.burst++
-	s.streak++
+	s.requests++
+	s.inVain++
 	switch {
-	case s.burst > hogLimit, s.hog && s.burst > hogRation:
-		s.hog = true
-	case !s.hog && (s.on || s.streak > pollLimit) && s.repeats(a):
-	default:
-		return false
+	case s.requests > floodLimit:
+		s.floods = true
+		return true
+	case s.floods:
+		return s.requests > floodRation
 	}
-	if !s.on {
-		w.emit(Event{Kind: Spin, Actor: a.Name, Line: a.Line()})
-	}
-	s.on = true
-	a.state, a.wakeAt = Spinning, w.Now()+tick
-	return true
+	return (s.spinning || s.inVain > pollLimit) && s.repeats(request)
 }
 
-func (s *spin) repeats(a *Actor) bool {
-	key := fmt.Sprint(a.request.Line, a.request.Name, strings.Join(a.request.Args, "\x00"))
+func (s *spin) repeats(request *program.Request) bool {
+	key := fmt.Sprint(request.Line, request.Name, strings.Join(request.Args, "\x00"))
 	if s.seen[key] {
 		return true
 	}
@@ -68,13 +68,13 @@ func (s *spin) repeats(a *Actor) bool {
 	return false
 }
 
-// stirred reports whether a resting poller has something new to look at.
-func (s *spin) stirred(changes uint64) bool { return !s.hog && s.changes != changes }
+// hasNews reports whether a program that rests from polling has something new to look at.
+func (s *spin) hasNews(changes uint64) bool { return !s.floods && s.changes != changes }
 
-// worked notes progress that Redis knows nothing of.
-func (s *spin) worked() { s.streak, s.seen = 0, nil }
+// worked notes that the requests so far were not in vain.
+func (s *spin) worked() { s.inVain, s.seen = 0, nil }
 
 // waited notes that the program gave up its turns of its own accord.
-func (s *spin) waited() { s.on, s.hog = false, false }
+func (s *spin) waited() { s.spinning, s.floods = false, false }
 
-func (s *spin) tedious() bool { return s.hog || s.burst > tediousAfter }
+func (s *spin) tedious() bool { return s.floods || s.requests > tediousAfter }

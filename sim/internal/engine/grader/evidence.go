@@ -1,0 +1,119 @@
+package grader
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/engine/trial"
+	"github.com/acklab/acklab/sim/internal/engine/world"
+	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/words/reason"
+)
+
+// evidence is what could explain why a program gets nowhere.
+type evidence struct {
+	driver *Driver
+
+	connected  bool
+	read       bool   // it has asked one of the task's queues for messages
+	noGroup    bool   // it has asked one in the name of a group that is not there
+	worked     bool   // it has called WORK_URL as it should
+	otherQueue string // that it has asked
+	refusal    string // the latest error from Redis
+	refusedAt  time.Time
+	misuse     error  // of WORK_URL
+	exit       string // how a process last ended by itself
+}
+
+// note is for an event of one of the run's processes.
+func (ev *evidence) note(e world.Event) {
+	if e.Reply.IsError() && !isRoutine(e.Reply.Str) && e.Args != nil && !isGreeting(e.Args) {
+		ev.refusal, ev.refusedAt = resp.Abridge(e.Reply.Str, 200), time.Now()
+		if strings.HasPrefix(e.Reply.Str, "NOGROUP") && slices.ContainsFunc(e.Args, ev.isQueue) {
+			ev.noGroup = true
+		}
+	}
+	if e.Kind == world.Work {
+		ev.worked = true
+	}
+	if e.Kind == world.LostRequest || e.Kind == world.LostReply {
+		return
+	}
+	for _, move := range e.Moves {
+		switch {
+		case move.Verb != fate.Read && move.Verb != fate.Claimed:
+		case ev.isQueue(move.Key) || slices.ContainsFunc(e.Args, ev.isQueue):
+			ev.read = true
+		default:
+			ev.otherQueue = move.Key
+		}
+	}
+}
+
+// isRoutine reports whether an error from Redis is one that correct workers expect.
+func isRoutine(text string) bool {
+	return strings.HasPrefix(text, "BUSYGROUP") || strings.HasPrefix(text, "NOSCRIPT")
+}
+
+func (ev *evidence) queues() []string { return trial.HostedJob(ev.driver.sc).Queues }
+
+func (ev *evidence) isQueue(key string) bool { return slices.Contains(ev.queues(), key) }
+
+func (ev *evidence) hasGroup(group string) bool {
+	return slices.ContainsFunc(ev.queues(), func(queue string) bool {
+		return !ev.driver.world.Sandbox.Peek("XPENDING", queue, group).IsError()
+	})
+}
+
+// ungradable says why the run without faults tells nothing about the program, if it does not.
+func (ev *evidence) ungradable(outcome trial.Outcome) error {
+	d := ev.driver
+	groups, queues := trial.HostedJob(d.sc).Groups, strings.Join(ev.queues(), " or ")
+	var why error
+	switch {
+	case ev.read && groups != nil && !slices.ContainsFunc(groups, ev.hasGroup):
+		return reason.ReadsOtherGroup.With("queues", queues, "group", groups[0])
+	case outcome.Passed || ev.worked:
+		return nil
+	case ev.misuse != nil:
+		return ev.misuse
+	case ev.read || ev.noGroup:
+		return nil
+	case d.trial.GaveUp():
+		why = reason.EndedBeforeRead.With("status", ev.exit, "queues", queues)
+	case ev.otherQueue != "":
+		why = reason.ReadsOtherQueue.With("other", ev.otherQueue, "queues", queues)
+	case d.progress.requests > freeRequests:
+		why = reason.FloodsWithoutRead.With("count", d.progress.requests, "queues", queues)
+	default:
+		why = reason.NeverRead.With("queues", queues, "time", d.Patience)
+	}
+	if ev.refusal != "" {
+		return reason.WithLastRefusal.With("why", why, "refusal", ev.refusal)
+	}
+	return why
+}
+
+const noGroupAdvice = "Redis answered NOGROUP. Have the worker create its group when it starts, with XGROUP CREATE at 0, and ignore BUSYGROUP."
+
+// conduct is a clause of the advice, on what the processes did while the patience ran out, if that was odd.
+func (ev *evidence) conduct() string {
+	d := ev.driver
+	if ev.refusedAt.After(d.progress.at) {
+		return "; meanwhile Redis answers: " + strings.TrimSuffix(ev.refusal, ".")
+	}
+	for _, p := range d.live {
+		if !p.blocked() && time.Since(p.heardAt) > d.Patience*9/10 {
+			return fmt.Sprintf("; %s hangs, and has sent nothing for %s", p.actor.Name, d.Patience)
+		}
+	}
+	throttledForLong := d.progress.requests > freeRequests+int(d.Patience/throttleGap)/2
+	touchedNoMessage := d.progress.activeAt.Before(d.progress.at.Add(d.Patience / 2))
+	if throttledForLong && touchedNoMessage {
+		return fmt.Sprintf("; meanwhile the program floods Redis, with %d requests", d.progress.requests)
+	}
+	return ""
+}

@@ -1,0 +1,273 @@
+package grader
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/engine/journal"
+	"github.com/acklab/acklab/sim/internal/proc"
+	"github.com/acklab/acklab/sim/words/reason"
+)
+
+// Real times. Those of a careful run are carefulFactor times as long.
+const (
+	settleTime    = 5 * time.Millisecond  // of quiet before a jump
+	blindSettle   = 25 * time.Millisecond // the same, where threads cannot be seen
+	holdTime      = time.Second           // the same, for a process that holds a message
+	carefulFactor = 6
+)
+
+const (
+	// A run that is only waiting is looked at once in this time.
+	slowRound = 50 * time.Millisecond
+	// After this many jumps with no progress, it is only waiting.
+	quickJumps = 20
+	// A process that has made this many requests about no message is polling, however busy it looks.
+	pollRequests = 16
+	// overtime is how far the patience is stretched when the clock has hardly moved.
+	overtime = 5 * time.Second
+	// One that waits for the processor may have up to longOvertime in which to get fairShare of it.
+	longOvertime = time.Minute
+	fairShare    = time.Second
+	// The clock moves at least as fast as the wall's, in steps of this.
+	slowestTick = time.Second
+)
+
+// pacer decides when a run's clock moves, and when the run ends.
+type pacer struct {
+	driver *Driver
+
+	jumpedAt    time.Time
+	pastLimitAt time.Time // when the clock last jumped past the idle limit
+	lostAt      time.Time // since when some message has been lost, and in nobody's hands
+	gaveUp      bool      // it has ended the run without a final verdict on every message
+}
+
+// scaled is a real time as this run takes it.
+func (pc *pacer) scaled(d time.Duration) time.Duration {
+	if pc.driver.careful {
+		d *= carefulFactor
+	}
+	return min(d, pc.driver.Patience)
+}
+
+// settle is how long the processes must have been quiet before a jump.
+func (pc *pacer) settle() time.Duration {
+	if proc.SeesThreads {
+		return pc.scaled(settleTime)
+	}
+	return pc.scaled(blindSettle)
+}
+
+// pause is how long to wait before the next step.
+func (pc *pacer) pause() time.Duration {
+	d := pc.driver
+	starting := d.live.any(func(p *process) bool { return !p.started })
+	onlyWaiting := d.progress.jumps > quickJumps || time.Since(d.progress.at) > quickJumps*pc.settle()
+	if starting || onlyWaiting {
+		return slowRound
+	}
+	return pc.settle()
+}
+
+// step moves the clock if it may, and reports whether the run has ended.
+func (pc *pacer) step(now time.Time) (ended bool) {
+	d := pc.driver
+	if d.output.flooded() {
+		d.world.Abort(reason.FloodsOutput.With("mib", maxOutput>>20))
+		return true
+	}
+	s := d.standing
+	if s.Over && (d.trial.GaveUp() || d.someMessage(hasFate(fate.Duplicated))) {
+		return true
+	}
+	// Even when every message is done, a replacement may yet do harm.
+	if pc.watchStarts(now) {
+		d.progress.mark()
+		pc.jumpedAt = now
+		return false
+	}
+	impatient, faultLasts := now.Sub(d.progress.at) > d.Patience, s.Thaw > 0 || s.Replace > 0
+	if pc.lostForGood(now) || impatient && !faultLasts && !pc.deservesOvertime(now) {
+		pc.gaveUp = true
+		return true
+	}
+	settled := !d.live.any(func(p *process) bool { return pc.mayBeBusy(p, now) })
+	switch {
+	case settled && s.Over:
+		// A message that was dead-lettered too early may be in the hands of another thread.
+		return !s.Wrong || now.Sub(d.progress.activeAt) > pc.scaled(holdTime)
+	case settled || impatient && faultLasts:
+		if millis := pc.nextJump(now); millis > 0 {
+			d.progress.jumps++
+			pc.jump(millis)
+			return false
+		}
+	}
+	if now.Sub(pc.jumpedAt) >= slowestTick {
+		pc.jump(slowestTick.Milliseconds())
+	}
+	return false
+}
+
+func hasFate(f fate.Fate) func(fate.Verdict) bool {
+	return func(v fate.Verdict) bool { return v.Fate == f }
+}
+
+// deservesOvertime reports whether the processes may have had no chance to act within
+// the patience: they wait for the processor, or the clock has waited for them.
+func (pc *pacer) deservesOvertime(now time.Time) bool {
+	d := pc.driver
+	over := now.Sub(d.progress.at) - d.Patience
+	if over < overtime && d.progress.jumps < 3 && !d.standing.Traffic {
+		return true
+	}
+	return over < longOvertime && d.live.any(func(p *process) bool {
+		if !p.child.Busy() {
+			return false
+		}
+		if p.overdueAt.Before(d.progress.at) {
+			p.overdueAt, p.computed = now, p.child.Computed()
+		}
+		return p.child.Computed()-p.computed < fairShare
+	})
+}
+
+func (pc *pacer) jump(millis int64) {
+	d := pc.driver
+	for _, p := range d.live {
+		p.heardSince = 0
+	}
+	d.do(journal.Entry{Kind: journal.Wait, Millis: millis}, nil)
+	pc.jumpedAt = time.Now()
+	d.thaw()
+}
+
+// watchStarts reports whether some process has yet to start, and ends the run if one takes too long.
+func (pc *pacer) watchStarts(now time.Time) (starting bool) {
+	for _, p := range pc.driver.live {
+		if p.started {
+			continue
+		}
+		starting = true
+		if err := p.watchStart(now); err != nil {
+			pc.driver.world.Abort(err)
+		}
+	}
+	return starting
+}
+
+// mayBeBusy reports whether a process may be about to do something without the clock's help.
+func (pc *pacer) mayBeBusy(p *process, now time.Time) bool {
+	quiet := now.Sub(p.activeAt)
+	switch {
+	case p.stalled():
+		return false
+	case quiet < pc.settle():
+		return true
+	case quiet >= pc.scaled(holdTime):
+		return false // a thread that never rests must not stop the clock for ever
+	case p.holdsAny():
+		return true
+	case p.heardSince >= pollRequests:
+		return false
+	case !p.foundNothing && !p.blocked():
+		return true // it has not run out of messages, so its next request may be on its way
+	}
+	return now.Sub(p.heardAt) < pc.settle() || p.child.Busy()
+}
+
+// nextJump is how far the clock is to move now that every process waits.
+func (pc *pacer) nextJump(now time.Time) int64 {
+	d := pc.driver
+	switch s := d.standing; {
+	case s.Replace > 0 && s.Errors < 2:
+		return s.Replace
+	case s.Replace > 0:
+		// It may end because it finds nothing to do, and count on being run again.
+		return s.IdleLimit + 1
+	case d.world.Clock.Scheduled():
+		return pc.toNextTimer()
+	case s.Thaw > 0 && d.someMessage(pc.heldInStall):
+		return pc.lull(now).inStall()
+	case s.Thaw > 0:
+		return s.Thaw
+	}
+	l := pc.lull(now)
+	if l.pastIdleLimit() > 0 {
+		pc.pastLimitAt = time.Now()
+	}
+	return l.toClaim()
+}
+
+func (pc *pacer) lull(now time.Time) lull {
+	d := pc.driver
+	l := lull{
+		idleLimit:    d.standing.IdleLimit,
+		idle:         d.world.Now() - d.progress.activeClock,
+		thaw:         d.standing.Thaw,
+		jumps:        d.progress.jumps,
+		searching:    d.careful || !d.knowsIdleLimit(),
+		heard:        d.live.any(func(p *process) bool { return p.heardAt.After(pc.pastLimitAt) }),
+		patience:     d.Patience,
+		patienceLeft: d.Patience - now.Sub(d.progress.at),
+		pause:        pc.pause(),
+	}
+	l.timeout, l.hasTimeout = d.world.Clock.Due()
+	return l
+}
+
+func (pc *pacer) heldInStall(v fate.Verdict) bool {
+	owner := pc.driver.progress.owners[v.Name]
+	return v.Fate == fate.Stuck && owner != nil && owner.stalled()
+}
+
+// toNextTimer is the jump while the scenario's own programs have more to do.
+func (pc *pacer) toNextTimer() int64 {
+	d := pc.driver
+	s := d.standing
+	// Traffic would pile up while a process sleeps. It cannot wait for one that is stalled and alone.
+	stalledAndAlone := s.Thaw > 0 && len(d.live) <= 1
+	if s.Traffic && !d.live.any((*process).blocked) && !stalledAndAlone {
+		return 0
+	}
+	if d.progress.awaitsIdleLimit() || !s.Traffic && d.trial.Quiet() < d.trial.Patience() {
+		d.progress.mark()
+	}
+	due, _ := d.world.Clock.Due()
+	return due
+}
+
+// lostForGood reports whether a message has been lost for a while, and nothing could bring it back.
+func (pc *pacer) lostForGood(now time.Time) bool {
+	d := pc.driver
+	lost := d.standing.Thaw == 0 && d.standing.Replace == 0 && d.someMessage(func(v fate.Verdict) bool {
+		return v.Fate == fate.Lost && !d.live.any(func(p *process) bool { return p.holds(v.Name) })
+	})
+	switch {
+	case !lost:
+		pc.lostAt = time.Time{}
+		return false
+	case pc.lostAt.IsZero():
+		pc.lostAt = now
+		return false
+	case now.Sub(pc.lostAt) < pc.scaled(holdTime):
+		return false
+	}
+	pc.lostAt = now
+	// Among many messages the standing may be out of date, so the fates are read again.
+	return slices.ContainsFunc(d.world.Verdicts(), hasFate(fate.Lost)) && !slices.ContainsFunc(d.world.Sandbox.Keys(), pc.mayKeepMessage)
+}
+
+// mayKeepMessage reports whether a key could be a worker's own record of what it
+// has yet to do. A short string that names no message is taken for a mark.
+func (pc *pacer) mayKeepMessage(key string) bool {
+	d := pc.driver
+	if key == d.sc.DLQ || slices.Contains(d.sc.Queues, key) {
+		return false
+	}
+	value := d.world.Sandbox.Peek("GET", key)
+	return value.IsError() || len(value.Str) > 12 || d.someMessage(func(v fate.Verdict) bool { return strings.Contains(value.Str, v.Name) })
+}

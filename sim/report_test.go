@@ -1,0 +1,25 @@
+package sim
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/internal/engine/trial"
+)
+
+func TestFailuresThatDifferOnlyInTheHintOnTimersAreToldOnce(t *testing.T) {
+	report := newReport(nil, Workers{}, play.Findings{Outcomes: []trial.Outcome{
+		{Message: "patient", Fate: Lost, Advice: "Use a group.", Waited: time.Second},
+		{Message: "prompt", Fate: Lost, Advice: "Use a group."},
+		{Message: "other", Fate: Lost, Advice: "Acknowledge last."},
+	}})
+	told := report.Told()
+	if len(told) != 2 || told[0].Message != "patient" || told[1].Message != "other" {
+		t.Fatalf("told %+v", told)
+	}
+	if !strings.HasSuffix(told[0].Advice, "longer than 1s, raise --patience.") {
+		t.Errorf("the advice lacks its hint: %s", told[0].Advice)
+	}
+}
