@@ -22,16 +22,6 @@ type fence struct {
 
 func (f fence) word() string { return strings.TrimSpace(strings.Join(f.lines, " ")) }
 
-// fences reads each kind of block, by its name.
-var fences = map[string]func(*reader, fence) Block{
-	"scenario":  func(r *reader, f fence) Block { return Stage{r.scenario(f.word(), f.line+1)} },
-	"program":   (*reader).listing,
-	"redis":     (*reader).commands,
-	"sample":    (*reader).sample,
-	"questions": (*reader).questions,
-	"exercise":  (*reader).exercise,
-}
-
 func lineAt(source []byte, offset int) int { return bytes.Count(source[:offset], []byte("\n")) }
 
 // body cuts the lines from start on into blocks.
@@ -39,40 +29,53 @@ func (r *reader) body(lines []string, start int) {
 	source := []byte(strings.Repeat("\n", start) + strings.Join(lines[start:], "\n"))
 	context := parser.NewContext()
 	doc := commonMark.Parse(text.NewReader(source), parser.WithContext(context))
-	r.collectLinks(doc, source, 1)
+	r.lesson.links.collect(doc, source, 1)
+
 	// Each piece of text is rendered alone, so each needs the definitions of links.
+	definitions := linkDefinitions(context)
+	addTextUpTo := func(end int) {
+		if prose := strings.Join(lines[start:end], "\n"); strings.TrimSpace(prose) != "" {
+			r.lesson.Blocks = append(r.lesson.Blocks, Text(strings.Trim(prose, "\n")+definitions))
+		}
+	}
+	for node := range descendants(doc) {
+		if block, from, to := r.block(node, source, lines); block != nil {
+			addTextUpTo(from)
+			r.lesson.Blocks = append(r.lesson.Blocks, block)
+			start = to
+		}
+	}
+	addTextUpTo(len(lines))
+}
+
+// block reads the block that takes up lines[from:to]. It returns nil for a node that is part of a Text.
+func (r *reader) block(node ast.Node, source []byte, lines []string) (block Block, from, to int) {
+	switch n := node.(type) {
+	case *ast.Heading:
+		if n.Parent().Kind() != ast.KindDocument || n.Lines().Len() == 0 {
+			return nil, 0, 0
+		}
+		from = lineAt(source, n.Lines().At(0).Start)
+		to = from + 1
+		if underlined := !strings.HasPrefix(strings.TrimSpace(lines[from]), "#"); underlined {
+			to += n.Lines().Len()
+		}
+		return r.heading(n.Level, string(n.Lines().Value(source))), from, to
+	case *ast.FencedCodeBlock:
+		if f, read := readFence(n, source, lines); read != nil {
+			return read(r, f), f.line - 1, f.line + len(f.lines) + 1
+		}
+	}
+	return nil, 0, 0
+}
+
+func linkDefinitions(context parser.Context) string {
 	var definitions []string
 	for _, ref := range context.References() {
 		definitions = append(definitions, fmt.Sprintf("\n\n[%s]: <%s>", ref.Label(), ref.Destination()))
 	}
 	slices.Sort(definitions)
-
-	add := func(from, to int, block Block) {
-		if prose := strings.Join(lines[start:from], "\n"); strings.TrimSpace(prose) != "" {
-			r.lesson.Blocks = append(r.lesson.Blocks, Text(strings.Trim(prose, "\n")+strings.Join(definitions, "")))
-		}
-		if start = to; block != nil {
-			r.lesson.Blocks = append(r.lesson.Blocks, block)
-		}
-	}
-	for node := range descendants(doc) {
-		switch n := node.(type) {
-		case *ast.Heading:
-			if n.Parent() == doc && n.Lines().Len() > 0 {
-				from := lineAt(source, n.Lines().At(0).Start)
-				to := from + 1
-				if !strings.HasPrefix(strings.TrimSpace(lines[from]), "#") {
-					to += n.Lines().Len()
-				}
-				add(from, to, r.heading(n.Level, string(n.Lines().Value(source))))
-			}
-		case *ast.FencedCodeBlock:
-			if f, read := readFence(n, source, lines); read != nil {
-				add(f.line-1, f.line+len(f.lines)+1, read(r, f))
-			}
-		}
-	}
-	add(len(lines), len(lines), nil)
+	return strings.Join(definitions, "")
 }
 
 // readFence returns no function for a block of plain code.
@@ -82,7 +85,7 @@ func readFence(n *ast.FencedCodeBlock, source []byte, lines []string) (fence, fu
 	}
 	info := strings.Fields(strings.ToLower(string(n.Info.Value(source))) + " text")
 	f := fence{line: lineAt(source, n.Info.Segment.Start) + 1}
-	name, read := info[0], fences[info[0]]
+	name, read := info[0], blockKinds[info[0]]
 	for i := range n.Lines().Len() {
 		segment := n.Lines().At(i)
 		f.lines = append(f.lines, strings.TrimSuffix(string(segment.Value(source)), "\n"))
@@ -90,7 +93,8 @@ func readFence(n *ast.FencedCodeBlock, source []byte, lines []string) (fence, fu
 	switch {
 	case read == nil && lexers.Get(name) == nil:
 		// Shown as code, a mistyped exercise would give its answer away.
-		failAt(f.line, "%q is no language, and no kind of block: scenario, program, redis, sample, questions or exercise; for plain text write `text`", name)
+		failAt(f.line, "%q is no language, and no kind of block: scenario, program, redis, sample, questions or exercise; "+
+			"for plain text write `text`", name)
 	case read == nil:
 		return f, nil
 	case n.Parent().Kind() != ast.KindDocument:
@@ -124,21 +128,4 @@ func (l *Lesson) hasHeading(id string) bool {
 		h, ok := b.(Heading)
 		return ok && h.ID == id
 	})
-}
-
-func (r *reader) listing(f fence) Block {
-	name, programName, ok := strings.Cut(f.word(), "/")
-	if !ok {
-		failAt(f.line+1, "name a scenario and its program, as in killed-worker/claims")
-	}
-	return Listing{program(r.scenario(name, f.line+1), programName, f.line+1).Source}
-}
-
-func (r *reader) questions(f fence) Block {
-	var all Questions
-	for _, item := range r.yaml(f.lines, f.line+1).OneOrMore() {
-		item.Only("a question", "q", "a")
-		all = append(all, Question{r.markdown(item.Need("q", "this item")), r.markdown(item.Need("a", "this item"))})
-	}
-	return all
 }

@@ -9,13 +9,14 @@ import (
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 func serverURLs(t *testing.T) []string {
 	t.Helper()
 	urls := strings.FieldsFunc(os.Getenv("ACKLAB_TEST_REDIS"), func(r rune) bool { return r == ',' || r == ' ' })
 	if len(urls) == 0 {
-		missing(t, "no real Redis: set ACKLAB_TEST_REDIS to comma-separated URLs")
+		testenv.Missing(t, "no real Redis: set ACKLAB_TEST_REDIS to comma-separated URLs")
 	}
 	return urls
 }
@@ -31,6 +32,7 @@ func builtIn(t *testing.T) *lessons.Course {
 
 // On embedded Redis, cmd/acklab's test of "acklab check" does this.
 func TestLessonsOnRealRedis(t *testing.T) {
+	testenv.Long(t)
 	c := builtIn(t)
 	for _, url := range serverURLs(t) {
 		backend, err := sim.Dial(t.Context(), url)

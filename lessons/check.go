@@ -16,32 +16,29 @@ import (
 // the blocks that need a newer Redis. The error is for a check that could not finish.
 func (c *Course) Check(ctx context.Context, l *Lesson, backend *sim.Backend) (failures []sim.Failure, skipped int, err error) {
 	for _, link := range l.links {
-		if want := c.lacks(l, link); want != "" {
-			failures = append(failures, sim.Failure{Line: link.line, Subject: "the link to " + link.target, Want: want, Got: "nothing of that name"})
+		if want := c.missingTarget(l, link); want != "" {
+			subject := "the link to " + link.target
+			failures = append(failures, sim.Failure{Line: link.line, Subject: subject, Want: want, Got: "nothing of that name"})
 		}
 	}
-	note := func(line int, found []sim.Failure, problem error) {
-		mistake := &Mistake{Line: line}
-		switch failures = append(failures, found...); {
-		case errors.Is(problem, sim.ErrSkipped):
+	noteError := func(line int, blockErr error) {
+		if errors.Is(blockErr, sim.ErrSkipped) {
 			skipped++
-		case problem != nil && err == nil:
-			if !errors.As(problem, &mistake) {
-				mistake.Message = problem.Error()
-			}
-			err = &Mistake{File: l.File, Line: mistake.Line, Message: mistake.Message}
+		} else if blockErr != nil && err == nil {
+			err = mistakeIn(l, line, blockErr)
 		}
 	}
 	for _, t := range l.transcripts {
-		p, problem := t.script.play(ctx, backend)
-		if p == nil {
-			p = &performance{}
+		result, blockErr := t.commands.play(ctx, backend)
+		if result != nil {
+			failures = append(failures, result.failures...)
 		}
-		note(t.script.cues[0].line, p.failures, problem)
+		noteError(t.commands.steps[0].line, blockErr)
 	}
 	for _, e := range l.Exercises {
-		found, problem := e.check(ctx, backend)
-		note(e.line, found, problem)
+		found, blockErr := e.check(ctx, backend)
+		failures = append(failures, found...)
+		noteError(e.line, blockErr)
 	}
 	for i := range failures {
 		failures[i].File, failures[i].Column = l.File, 1
@@ -55,32 +52,45 @@ func (c *Course) Check(ctx context.Context, l *Lesson, backend *sim.Backend) (fa
 	return failures, skipped, err
 }
 
+// mistakeIn places an error in a lesson's file, at line unless it has a line of its own.
+func mistakeIn(l *Lesson, line int, err error) *Mistake {
+	if mistake, ok := errors.AsType[*Mistake](err); ok {
+		return &Mistake{File: l.File, Line: mistake.Line, Message: mistake.Message}
+	}
+	return &Mistake{File: l.File, Line: line, Message: err.Error()}
+}
+
 func (e *Exercise) check(ctx context.Context, backend *sim.Backend) (failures []sim.Failure, err error) {
 	if e.needs != "" {
-		if _, err := parseScript([]string{"PING"}, e.line, e.needs).play(ctx, backend); err != nil {
+		if _, err := parseCommands([]string{"PING"}, e.line, e.needs).play(ctx, backend); err != nil {
 			return nil, err
 		}
 	}
-	type trial struct {
-		name   string
-		answer Answer
+	type attempt struct {
+		name     string
+		answer   Answer
+		mustPass bool
+		mustRun  bool // it may not fail for a mistake in its source
 	}
-	trials := []trial{{"solution", e.Solution}, {"wrong answer", e.Wrong}}
+	attempts := []attempt{
+		{name: "solution", answer: e.Solution, mustPass: true},
+		{name: "wrong answer", answer: e.Wrong, mustRun: true},
+	}
 	if e.Kind == "fix" || e.Kind == "functions" {
-		trials = append(trials, trial{"start", Answer{Parts: []string{e.Form.Code}}})
+		attempts = append(attempts, attempt{name: "start", answer: Answer{Parts: []string{e.Form.Code}}})
 	}
-	for i, t := range trials {
-		verdict, err := e.grade(ctx, backend, t.answer)
+	for _, a := range attempts {
+		verdict, err := e.grader.grade(ctx, backend, a.answer)
 		if err != nil {
-			return nil, fmt.Errorf("exercise %s: %s: %w", e.ID, t.name, err)
+			return nil, fmt.Errorf("exercise %s: %s: %w", e.ID, a.name, err)
 		}
-		f := sim.Failure{Line: e.line, Subject: fmt.Sprintf("exercise %s: %s", e.ID, t.name), Got: verdict.summary()}
+		f := sim.Failure{Line: e.line, Subject: fmt.Sprintf("exercise %s: %s", e.ID, a.name), Got: verdict.summary()}
 		switch {
-		case i == 0 && !verdict.Passed:
+		case a.mustPass && !verdict.Passed:
 			f.Want = "it to pass"
-		case i > 0 && verdict.Passed:
+		case !a.mustPass && verdict.Passed:
 			f.Want, f.Got = "it to fail", "it passes"
-		case i == 1 && verdict.Mistake != nil:
+		case a.mustRun && verdict.Mistake != nil:
 			f.Want = "a program that runs, and fails for what it does"
 		default:
 			continue
@@ -103,7 +113,7 @@ func (v Verdict) summary() string {
 	case v.Transcript != nil:
 		for _, line := range slices.Backward(v.Transcript.Lines) {
 			if line.Reply != nil {
-				parts = append(parts, "The last reply is "+line.Reply.String()+".")
+				parts = append(parts, fmt.Sprintf("The last reply is %s.", line.Reply))
 				break
 			}
 		}

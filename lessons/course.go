@@ -1,5 +1,8 @@
 // Package lessons reads acklab's course, checks it, and grades its exercises.
 // docs/lessons.md describes the files.
+//
+// A lesson's body is cut into blocks, each read by its function in blockKinds. An exercise is
+// read by its function in exerciseKinds, which returns its grader. Those are in the files kind_*.go.
 package lessons
 
 import (
@@ -40,42 +43,50 @@ func (m *Mistake) Error() string {
 	return fmt.Sprintf("%s:%d: %s", m.File, m.Line, m.Message)
 }
 
-// source is a lesson's file, in the folder that also holds its samples.
-type source struct {
-	folder     fs.FS
-	name, file string // in the folder, and as errors give it
-	own        bool   // it is not built in
+// lessonFile is a lesson's file, in the folder that also holds its samples.
+type lessonFile struct {
+	folder fs.FS
+	name   string // in the folder
+	path   string // as errors give it
+	own    bool   // it is not built in
 }
 
 // Load reads the built-in lessons and then files, each of which replaces a
 // built-in lesson of its name. They may use the scenarios given.
 func Load(scenarios []*sim.Scenario, files ...string) *Course {
-	english, _ := fs.Sub(builtIn, "en")  // the name is valid
-	names, _ := fs.Glob(english, "*.md") // and so is the pattern
-	var sources []source
-	for _, name := range names {
-		sources = append(sources, source{folder: english, name: name, file: path.Join("built-in", name)})
-	}
 	c := &Course{scenarios: scenarios}
-	for _, file := range files {
-		own := source{folder: os.DirFS(filepath.Dir(file)), name: filepath.Base(file), file: file, own: true}
-		switch i := slices.IndexFunc(sources, func(s source) bool { return lessonName(s.name) == lessonName(own.name) }); {
+	all := builtInFiles()
+	for _, given := range files {
+		file := lessonFile{folder: os.DirFS(filepath.Dir(given)), name: filepath.Base(given), path: given, own: true}
+		name := lessonName(file.name)
+		i := slices.IndexFunc(all, func(other lessonFile) bool { return lessonName(other.name) == name })
+		switch {
 		case i < 0:
-			sources = append(sources, own)
-		case !sources[i].own:
-			sources[i] = own
-		case sources[i].file != file:
-			c.Mistakes = append(c.Mistakes, &Mistake{File: file, Message: fmt.Sprintf("%s is the lesson %q already; rename one of the two", sources[i].file, lessonName(own.name))})
+			all = append(all, file)
+		case !all[i].own:
+			all[i] = file
+		case all[i].path != given:
+			message := fmt.Sprintf("%s is the lesson %q already; rename one of the two", all[i].path, name)
+			c.Mistakes = append(c.Mistakes, &Mistake{File: given, Message: message})
 		}
 	}
-	for _, from := range sources {
-		if lesson, mistake := c.read(from); mistake != nil {
+	for _, file := range all {
+		if lesson, mistake := readLesson(c, file); mistake != nil {
 			c.Mistakes = append(c.Mistakes, mistake)
 		} else {
 			c.Lessons = append(c.Lessons, lesson)
 		}
 	}
 	return c
+}
+
+func builtInFiles() (files []lessonFile) {
+	english, _ := fs.Sub(builtIn, "en")  // the name is valid
+	names, _ := fs.Glob(english, "*.md") // and so is the pattern
+	for _, name := range names {
+		files = append(files, lessonFile{folder: english, name: name, path: path.Join("built-in", name)})
+	}
+	return files
 }
 
 // Lesson returns the lesson of that name, or nil.

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
-	"github.com/acklab/acklab/sim/yamlfile"
 )
 
 // Exercise is something for a student to do. Its texts are Markdown, but for its Title and its code.
@@ -32,9 +31,9 @@ type Exercise struct {
 	Why             string
 	Solution, Wrong Answer
 
-	line  int
-	needs string
-	grade grader
+	line   int
+	needs  string
+	grader grader
 }
 
 // Form is what a student is shown of an exercise. Each kind sets its own fields.
@@ -79,50 +78,13 @@ type Note struct {
 	Subject, Text string
 }
 
-type grader func(ctx context.Context, backend *sim.Backend, answer Answer) (Verdict, error)
-
-// kind has the keys that it adds to an exercise's, and reads them.
-type kind struct {
-	keys []string
-	read func(*reader, *yamlfile.Node, *Exercise) grader
+// grader judges the answers to one exercise. The error is for an answer that is not complete, or could not be tried.
+type grader interface {
+	grade(ctx context.Context, backend *sim.Backend, answer Answer) (Verdict, error)
 }
 
-var kinds = map[string]kind{
-	"choice":    {[]string{"choices"}, (*reader).choice},
-	"sort":      {[]string{"bins", "items"}, (*reader).sorting},
-	"predict":   {[]string{"run", "pick", "scenario", "count", "at", "solution", "wrong"}, (*reader).predict},
-	"blanks":    {[]string{"run", "then", "text", "language", "accept", "any_case", "solution", "wrong"}, (*reader).blanks},
-	"order":     {[]string{"scenario", "program", "restart", "before", "after", "distractors", "solution", "wrong"}, (*reader).order},
-	"fix":       {[]string{"scenario", "program", "restart", "start", "solution", "wrong"}, (*reader).fix},
-	"functions": {[]string{"start", "tests", "solution", "wrong"}, (*reader).functions},
-	"console":   {[]string{"scenario", "exercise"}, (*reader).onStage},
-	"break":     {[]string{"scenario", "exercise"}, (*reader).onStage},
-}
-
-var difficulties = []string{"easy", "medium", "hard"}
-
-const xpPerLevel = 10
-
-func (r *reader) exercise(f fence) Block {
-	v := r.yaml(f.lines, f.line+1)
-	v.Entries("an exercise")
-	e := &Exercise{Kind: v.Need("kind", "this exercise").OneOfAnyCase(slices.Sorted(maps.Keys(kinds))...), Lesson: r.lesson, line: f.line + 1}
-	v.Only("a `"+e.Kind+"` exercise", slices.Concat([]string{"id", "kind", "title", "difficulty", "task", "hints", "why", "myth", "needs"}, kinds[e.Kind].keys)...)
-	e.ID, e.Title, e.needs = readID(v.Need("id", "this exercise")), v.Get("title").Trimmed(), v.Get("needs").Trimmed()
-	if twin := first(append(r.course.Exercises(), r.lesson.Exercises...), func(o *Exercise) bool { return o.ID == e.ID }); twin != nil {
-		v.Get("id").Fail("the exercise at %s:%d has the id %q already; give this one another", twin.Lesson.File, twin.line, e.ID)
-	}
-	e.Difficulty = cmp.Or(v.Get("difficulty").OneOfAnyCase(difficulties...), "easy")
-	e.XP = xpPerLevel * (1 + slices.Index(difficulties, e.Difficulty))
-	e.Task, e.Hints = r.markdown(v.Get("task")), r.markdowns(v.Get("hints"))
-	e.Why, e.Myth = r.markdown(v.Get("why")), r.markdown(v.Get("myth"))
-	if e.grade = kinds[e.Kind].read(r, v, e); e.Task == "" {
-		v.Need("task", "this exercise")
-	}
-	e.Title, e.Version = cmp.Or(e.Title, e.ID), r.version(e, f.lines)
-	r.lesson.Exercises = append(r.lesson.Exercises, e)
-	return e
-}
+// errChanged is for an answer that the form in the file could not have given.
+var errChanged = errors.New("this answer does not fit the exercise, which may have been edited; reload the page")
 
 // maxAnswer is the most bytes in the parts of an answer.
 const maxAnswer = 16 << 10
@@ -133,7 +95,7 @@ func (e *Exercise) Grade(ctx context.Context, answer Answer) (Verdict, error) {
 	if len(answer.Parts)+len(strings.Join(answer.Parts, "")) > maxAnswer {
 		return Verdict{}, fmt.Errorf("an answer is at most %d KiB", maxAnswer>>10)
 	}
-	return e.grade(ctx, nil, answer)
+	return e.grader.grade(ctx, nil, answer)
 }
 
 // shuffled orders options in a way that is the same every time, and owes nothing to their order in the file.
@@ -145,8 +107,10 @@ func (e *Exercise) shuffled(options []string) []string {
 // typography is what phones and word processors make of plain characters.
 var typography = strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "‘", "'", "’", "'", "\u00a0", " ", "–", "-", "−", "-", "\u200b", "", "\r\n", "\n")
 
-// typed returns one line of text as its writer meant it.
-func typed(text string) string { return strings.Join(strings.Fields(typography.Replace(text)), " ") }
+// plainLine returns one line of text as its writer meant it.
+func plainLine(text string) string {
+	return strings.Join(strings.Fields(typography.Replace(text)), " ")
+}
 
 func allPassed(notes []Note) bool {
 	return !slices.ContainsFunc(notes, func(n Note) bool { return !n.Passed })

@@ -15,7 +15,7 @@ type Lesson struct {
 	Blocks    []Block
 	Exercises []*Exercise // those among its Blocks
 
-	links       []link
+	links       linkList
 	transcripts []*Transcript // all that it shows, apart from its exercises'
 }
 

@@ -33,37 +33,40 @@ func descendants(root ast.Node) iter.Seq[ast.Node] {
 	}
 }
 
-func (r *reader) collectLinks(doc ast.Node, source []byte, firstLine int) {
+// linkList is the links of a lesson, which are checked once the whole course has been read.
+type linkList []link
+
+func (ls *linkList) collect(doc ast.Node, source []byte, firstLine int) {
 	for node := range descendants(doc) {
 		line := firstLine + lineAt(source, min(max(node.Pos(), 0), len(source)))
 		switch n := node.(type) {
 		case *ast.Link:
-			r.lesson.links = append(r.lesson.links, link{line: line, target: string(n.Destination)})
+			*ls = append(*ls, link{line: line, target: string(n.Destination)})
 		case *ast.Image:
-			r.lesson.links = append(r.lesson.links, link{line: line, target: string(n.Destination), image: true})
+			*ls = append(*ls, link{line: line, target: string(n.Destination), image: true})
 		}
 	}
 }
 
 // markdown returns a value's text, and notes its links.
-func (r *reader) markdown(v *yamlfile.Node) string {
+func (ls *linkList) markdown(v *yamlfile.Node) string {
 	source := v.Trimmed()
 	if strings.Contains(source, "](") {
-		r.collectLinks(commonMark.Parse(text.NewReader([]byte(source))), []byte(source), v.TextLine())
+		ls.collect(commonMark.Parse(text.NewReader([]byte(source))), []byte(source), v.TextLine())
 	}
 	return source
 }
 
-func (r *reader) markdowns(v *yamlfile.Node) []string {
+func (ls *linkList) markdownList(v *yamlfile.Node) []string {
 	var all []string
 	for _, item := range v.OneOrMore() {
-		all = append(all, r.markdown(item))
+		all = append(all, ls.markdown(item))
 	}
 	return all
 }
 
-// lacks says what a link needs and the course does not have, or "".
-func (c *Course) lacks(from *Lesson, l link) string {
+// missingTarget says what a link needs and the course does not have, or "".
+func (c *Course) missingTarget(from *Lesson, l link) string {
 	u, err := url.Parse(l.target)
 	if err != nil || l.image {
 		return "a link that can be followed; a lesson has no pictures"
@@ -84,7 +87,8 @@ func (c *Course) lacks(from *Lesson, l link) string {
 	case u.Scheme == "http", u.Scheme == "https", u.Scheme == "mailto":
 		want, found = "a whole address", u.Host != "" || u.Opaque != ""
 	default:
-		want, found = "term:ID, lesson:NAME, scenario:NAME, #HEADING, https://…, or a page of acklab", u.Scheme == "" && u.Host == "" && c.hasPage(u.Path)
+		want = "term:ID, lesson:NAME, scenario:NAME, #HEADING, https://…, or a page of acklab"
+		found = u.Scheme == "" && u.Host == "" && c.hasPage(u.Path)
 	}
 	if found {
 		return ""

@@ -15,12 +15,13 @@ import (
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
-// reader reads one lesson. Its methods panic with a *yamlfile.Error, which Course.read returns as a Mistake.
+// reader reads one lesson. Like all that reads a part of one, it reports a mistake by
+// panicking with a *yamlfile.Error, which readLesson returns as a Mistake.
 type reader struct {
-	source
-	course *Course // the lessons before this one
-	lesson *Lesson
-	last   *script // of the latest redis block
+	file         lessonFile
+	course       *Course // the lessons before this one
+	lesson       *Lesson
+	lastCommands *commandBlock // of the latest redis block
 }
 
 func failAt(line int, format string, args ...any) { yamlfile.Pos{Line: line}.Fail(format, args...) }
@@ -28,7 +29,8 @@ func failAt(line int, format string, args ...any) { yamlfile.Pos{Line: line}.Fai
 // yaml parses some lines, the first of which has that number in the file.
 func (r *reader) yaml(lines []string, firstLine int) *yamlfile.Node {
 	// The last line has its end too, which a `|` block keeps.
-	return yamlfile.Parse(yamlfile.Source{File: r.file, Lines: append(slices.Clip(lines), ""), LinesAbove: firstLine - 1, Prose: true})
+	lines = append(slices.Clip(lines), "")
+	return yamlfile.Parse(yamlfile.Source{File: r.file.path, Lines: lines, LinesAbove: firstLine - 1, Prose: true})
 }
 
 var idForm = regexp.MustCompile(`^\w[\w.-]{0,99}$`)
@@ -46,21 +48,21 @@ func lessonName(file string) string {
 	return numbered.ReplaceAllString(strings.TrimSuffix(file, path.Ext(file)), "")
 }
 
-func (c *Course) read(from source) (*Lesson, *Mistake) {
-	r := &reader{source: from, course: c, lesson: &Lesson{Name: lessonName(from.name), File: from.file}}
+func readLesson(c *Course, file lessonFile) (*Lesson, *Mistake) {
+	r := &reader{file: file, course: c, lesson: &Lesson{Name: lessonName(file.name), File: file.path}}
 	if mistake, failed := errors.AsType[*yamlfile.Error](r.read()); failed {
-		return nil, &Mistake{File: from.file, Line: mistake.Pos.Line, Message: mistake.Msg}
+		return nil, &Mistake{File: file.path, Line: mistake.Pos.Line, Message: mistake.Msg}
 	}
 	return r.lesson, nil
 }
 
 func (r *reader) read() (err error) {
 	defer yamlfile.Catch(&err)
-	text, err := readText(r.folder, r.name)
+	text, err := readText(r.file.folder, r.file.name)
 	if err != nil {
 		failAt(0, "%v", err)
 	}
-	lines := yamlfile.Lines(r.file, text)
+	lines := yamlfile.Lines(r.file.path, text)
 	if strings.Trim(r.lesson.Name, ".") == "" {
 		failAt(0, "the file's name is only a number; add a word, as in 01-refunds.md")
 	}
@@ -98,33 +100,50 @@ func (r *reader) frontMatter(lines []string) int {
 	}
 	v, l := r.yaml(lines[start+1:][:length], start+2), r.lesson
 	v.Only("the front matter", "title", "summary", "minutes", "aims", "assumes", "terms")
-	l.Title, l.Summary = v.Need("title", "the front matter").Trimmed(), r.markdown(v.Get("summary"))
-	l.Minutes, l.Aims, l.Assumes = v.Get("minutes").Number(0, math.MaxInt32), r.markdowns(v.Get("aims")), r.markdown(v.Get("assumes"))
+	l.Title = v.Need("title", "the front matter").Trimmed()
+	l.Summary = l.links.markdown(v.Get("summary"))
+	l.Minutes = v.Get("minutes").Number(0, math.MaxInt32)
+	l.Aims = l.links.markdownList(v.Get("aims"))
+	l.Assumes = l.links.markdown(v.Get("assumes"))
 	for _, item := range v.Get("terms").OneOrMore() {
-		item.Only("a term", "id", "term", "means")
-		t := &Term{ID: readID(item.Need("id", "this item")), Name: item.Need("term", "this item").Trimmed(), Means: r.markdown(item.Need("means", "this item")), Lesson: l}
-		if twin := first(append(r.course.Terms(), l.Terms...), func(o *Term) bool { return o.ID == t.ID }); twin != nil {
-			item.Fail("the term %q is defined in %s already; link to it, or give this one another id", t.ID, twin.Lesson.File)
-		}
-		l.Terms = append(l.Terms, t)
+		l.Terms = append(l.Terms, r.term(item))
 	}
 	return start + length + 2
+}
+
+func (r *reader) term(item *yamlfile.Node) *Term {
+	item.Only("a term", "id", "term", "means")
+	t := &Term{
+		ID:     readID(item.Need("id", "this item")),
+		Name:   item.Need("term", "this item").Trimmed(),
+		Means:  r.lesson.links.markdown(item.Need("means", "this item")),
+		Lesson: r.lesson,
+	}
+	for _, other := range slices.Concat(r.course.Terms(), r.lesson.Terms) {
+		if other.ID == t.ID {
+			item.Fail("the term %q is defined in %s already; link to it, or give this one another id", t.ID, other.Lesson.File)
+		}
+	}
+	return t
 }
 
 func (r *reader) scenario(name string, line int) *sim.Scenario {
 	sc := r.course.scenario(name)
 	if sc == nil {
-		failAt(line, "there is no scenario called %q; \"acklab list\" names the built-in ones, and one of yours is named after its file, which must load", name)
+		failAt(line, "there is no scenario called %q; \"acklab list\" names the built-in ones, "+
+			"and one of yours is named after its file, which must load", name)
 	}
 	return sc
 }
 
-func program(sc *sim.Scenario, name string, line int) sim.Program {
+// findProgram returns a scenario's program of that name, or with "" its first.
+func findProgram(sc *sim.Scenario, name string, line int) sim.Program {
 	var names []string
 	for _, p := range sc.Programs {
-		if names = append(names, p.Name); p.Name == name || name == "" {
+		if p.Name == name || name == "" {
 			return p
 		}
+		names = append(names, p.Name)
 	}
 	failAt(line, "%s has no worker's program %q; it has: %s", sc.Name, name, strings.Join(names, ", "))
 	return sim.Program{}

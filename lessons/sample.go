@@ -13,11 +13,11 @@ import (
 // sampleFiles are a sample's programs, in the order of their tabs.
 var sampleFiles = []struct{ name, language string }{{"main.go", "go"}, {"main.py", "python"}, {"main.js", "javascript"}}
 
-func (r *reader) sample(f fence) Block {
+func readSample(r *reader, f fence) Block {
 	s := Sample{Name: f.word()}
 	read := func(name string) (string, bool) {
 		file := path.Join("samples", s.Name, name)
-		text, err := readText(r.folder, file)
+		text, err := readText(r.file.folder, file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			failAt(f.line+1, "cannot read %s: %v", file, err)
 		}
@@ -28,7 +28,7 @@ func (r *reader) sample(f fence) Block {
 		if version, ok := strings.CutPrefix(lines[0], "# needs "); ok {
 			lines[0], needs = "", strings.TrimSpace(version)
 		}
-		s.CLI = r.transcript(inSample(lines, needs, f.line+1))
+		s.CLI = r.transcript(parseSampleCommands(lines, needs, f.line+1))
 	}
 	for _, file := range sampleFiles {
 		if source, ok := read(file.name); ok {
@@ -43,8 +43,8 @@ func (r *reader) sample(f fence) Block {
 	return s
 }
 
-// inSample reads a cli.txt, and blames the lesson's line for all of it.
-func inSample(lines []string, needs string, line int) *script {
+// parseSampleCommands reads a cli.txt, and blames the lesson's line for all of it.
+func parseSampleCommands(lines []string, needs string, line int) *commandBlock {
 	defer func() {
 		cause := recover()
 		if mistake, ok := cause.(*yamlfile.Error); ok {
@@ -53,12 +53,12 @@ func inSample(lines []string, needs string, line int) *script {
 			panic(cause)
 		}
 	}()
-	s := parseScript(lines, 1, needs)
-	s.mustPlay()
-	for i := range s.cues {
-		s.cues[i].line = line
+	commands := parseCommands(lines, 1, needs)
+	commands.mustPlay()
+	for i := range commands.steps {
+		commands.steps[i].line = line
 	}
-	return s
+	return commands
 }
 
 var marker = regexp.MustCompile(`^\s*(?://|#)\s*(end )?excerpt\s*$`)
@@ -75,7 +75,8 @@ func cutExcerpt(source string) (whole, excerpt string) {
 			}
 			continue
 		}
-		if all = append(all, line); inside {
+		all = append(all, line)
+		if inside {
 			parts = append(parts, strings.TrimPrefix(line, margin))
 		}
 	}

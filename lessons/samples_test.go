@@ -12,17 +12,10 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 var update = flag.Bool("update", false, "record what the samples print")
-
-func missing(t *testing.T, why string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(why)
-	}
-	t.Skip(why)
-}
 
 // emptyRedis returns the URL of a new sandbox.
 func emptyRedis(t *testing.T) string {
@@ -54,6 +47,7 @@ var runners = map[string]struct{ run, probe []string }{
 }
 
 func TestSamplesPrintWhatTheLessonsShow(t *testing.T) {
+	testenv.Long(t)
 	folders, _ := filepath.Glob("en/samples/*")
 	if len(folders) == 0 {
 		t.Fatal("there are no samples")
@@ -66,7 +60,7 @@ func TestSamplesPrintWhatTheLessonsShow(t *testing.T) {
 			t.Run(filepath.Base(folder)+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				if err := exec.Command(runner.probe[0], runner.probe[1:]...).Run(); err != nil {
-					missing(t, "needs "+runner.probe[0]+" with its Redis client: "+err.Error())
+					testenv.Missing(t, "needs "+runner.probe[0]+" with its Redis client: "+err.Error())
 				}
 				compareOutput(t, folder, runner.run, filepath.Join(folder, name+".out"))
 			})

@@ -1,9 +1,8 @@
 package lessons
 
 import (
-	"cmp"
-	"strconv"
-	"strings"
+	"fmt"
+	"math"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
@@ -17,7 +16,7 @@ type Transcript struct {
 	Lines  []Line
 	Replay *Replay // or nil
 
-	script *script
+	commands *commandBlock
 }
 
 // Line is a command with its reply; or a reply that came later, which has no
@@ -37,48 +36,25 @@ type Replay struct {
 	Frame    int // past the last, it means the last
 }
 
-func (r *reader) commands(f fence) Block {
-	var needs string
-	var continues bool
-	for _, option := range f.options {
-		if version, ok := strings.CutPrefix(option, "needs="); ok {
-			needs = version
-		} else if continues = option == "continue"; !continues {
-			failAt(f.line, "unknown option %q; after `redis` may come `continue` and `needs=VERSION`", option)
-		}
-	}
-	s := parseScript(f.lines, f.line+1, needs)
-	if continues && r.last == nil {
-		failAt(f.line, "there is no `redis` block before this one to continue")
-	} else if continues {
-		s = s.after(r.last)
-	}
-	r.last = s
-	return r.transcript(s)
-}
+// lastFrame is past the end of any run.
+const lastFrame = math.MaxInt32
 
-func (r *reader) transcript(s *script) *Transcript {
-	t := s.mustPlay().transcript(len(s.cues))
-	r.lesson.transcripts = append(r.lesson.transcripts, t)
-	return t
-}
-
-// transcript shows the cues, and what came of the first few.
-func (p *performance) transcript(answered int) *Transcript {
-	t := &Transcript{script: p.script}
-	if answered == len(p.cues) {
-		t.Replay = p.replay()
+// transcript shows the steps, and what came of the first few.
+func (r *blockResult) transcript(answered int) *Transcript {
+	t := &Transcript{commands: r.block}
+	if answered == len(r.block.steps) {
+		t.Replay = r.block.replay()
 	}
-	for i, c := range p.cues {
-		if c.hidden {
+	for i, s := range r.block.steps {
+		if s.hidden {
 			continue
 		}
 		own := len(t.Lines)
-		t.Lines = append(t.Lines, c.shown())
+		t.Lines = append(t.Lines, s.shown())
 		if i >= answered {
 			continue
 		}
-		for _, e := range p.events[i] {
+		for _, e := range r.events[i] {
 			switch e.Kind {
 			case "command":
 				t.Lines[own].Reply = e.Reply
@@ -103,15 +79,14 @@ func senderShown(name string) string {
 	return name
 }
 
-func (c cue) shown() Line {
-	switch step := c.step; {
-	case step["wait"] != "":
-		return Line{Remark: step["wait"] + " later"}
-	case step["kill"] != "":
-		return Line{Remark: step["kill"] + " is killed"}
-	case step["drop"] != "":
-		return Line{Remark: step["drop"] + " will lose its next " + step["what"]}
+func (s step) shown() Line {
+	switch {
+	case s.wait != "":
+		return Line{Remark: fmt.Sprintf("%s later", s.wait)}
+	case s.kill != "":
+		return Line{Remark: fmt.Sprintf("%s is killed", s.kill)}
+	case s.drop != "":
+		return Line{Remark: fmt.Sprintf("%s will lose its next %s", s.drop, s.what)}
 	}
-	times, _ := strconv.Atoi(cmp.Or(c.step["times"], "0")) // it is digits, and the scenario has checked its size
-	return Line{Sender: senderShown(c.step["as"]), Command: c.step["do"], Times: times, Remark: c.remark}
+	return Line{Sender: senderShown(s.sender), Command: s.command, Times: s.repeats(), Remark: s.remark}
 }

@@ -16,9 +16,10 @@ type Version struct {
 	BuiltIn string // of those that come with acklab
 }
 
-func (r *reader) version(e *Exercise, block []string) Version {
+// versionOf takes the lines of an exercise's block, and the file that has them.
+func versionOf(e *Exercise, block []string, file lessonFile) Version {
 	var own, builtIn []string
-	if r.own {
+	if file.own {
 		own = block
 	} else {
 		builtIn = block
