@@ -1,7 +1,6 @@
 package words
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,6 +16,9 @@ type exchange struct {
 	peek  func(args ...string) resp.Value
 }
 
+// An explainer gives the sentence for one command's reply, or "".
+type explainer func(exchange) string
+
 // Reply says in one plain sentence what the reply that a command has just had means, or returns "" if it
 // speaks for itself. Whatever it says of Redis's state is read back with peek, and never assumed.
 func Reply(args []string, reply resp.Value, peek func(args ...string) resp.Value) string {
@@ -26,15 +28,14 @@ func Reply(args []string, reply resp.Value, peek func(args ...string) resp.Value
 	case slices.ContainsFunc(args, typographic):
 		return "The line has a curly quote, a long dash or a no-break space, which Redis takes as plain text. If it was pasted, type that character again."
 	case reply.IsError():
-		return x.refusal(spec)
+		return explainError(x, spec)
 	case spec == nil:
 		return ""
 	case reply.Kind == resp.KindStatus && reply.Str == "QUEUED":
 		return "Nothing has run yet: the command waits for EXEC."
 	}
-	name := strings.TrimSpace(spec.Name + " " + spec.Sub)
-	for _, table := range []map[string]func(exchange) string{streams, others} {
-		if explain := table[name]; explain != nil {
+	for _, table := range []map[string]explainer{streamReplies, otherReplies} {
+		if explain := table[typedName(spec)]; explain != nil {
 			return explain(x)
 		}
 	}
@@ -51,18 +52,25 @@ func typographic(arg string) bool {
 
 // Parked explains a command that has to wait.
 func Parked(args []string) string {
-	return fmt.Sprintf("Nothing to read yet, so %s waits. Add something as another sender, move the clock, or hang up with Ctrl-C.", command.Upper(args[0]))
+	return say("Nothing to read yet, so {command} waits. Add something as another sender, move the clock, or hang up with Ctrl-C.",
+		"command", command.Upper(args[0]))
 }
 
-func (x exchange) refusal(spec *command.Spec) string {
+// explainError knows Redis's errors by their texts, which are all that the protocol gives.
+func explainError(x exchange, spec *command.Spec) string {
 	has := func(text string) bool { return strings.Contains(x.reply.Str, text) }
 	switch {
 	case has("unknown command"):
-		return capital(spell.Or(x.args[0], command.Names(), "Type a letter and press Tab to see the commands."))
+		if near := spell.Nearest(x.args[0], command.Names()); near != "" {
+			return say(`Did you mean "{command}"?`, "command", near)
+		}
+		return "Type a letter and press Tab to see the commands."
 	case spec == nil:
 		return ""
 	case has("wrong number of arguments"), has("syntax error"), has("Unbalanced"):
-		return usage(spec)
+		if syntax := syntaxOf(spec); syntax != "" {
+			return say("It takes: {syntax}", "syntax", syntax)
+		}
 	case has("BUSYGROUP"):
 		return "The group is already there, and is unchanged. A worker that creates its group at start-up ignores this error."
 	case has("NOGROUP"):
@@ -70,9 +78,10 @@ func (x exchange) refusal(spec *command.Spec) string {
 	case has("WRONGTYPE"):
 		return "The key holds another type. TYPE key says which."
 	case has("equal or smaller than the target stream top item"):
-		return fmt.Sprintf("IDs only go up, and %s has reached %s. Use * to let Redis choose.", word(x.args[1]), x.peek("XINFO", "STREAM", x.args[1]).Field("last-generated-id").Str)
+		last := x.peek("XINFO", "STREAM", x.args[1]).Field("last-generated-id").Str
+		return say("IDs only go up, and {stream} has reached {id}. Use * to let Redis choose.", "stream", quoted(x.args[1]), "id", last)
 	case has("Invalid stream ID"):
-		return "An ID is two numbers, as in 1700000000000-0. " + usage(spec)
+		return say("An ID is two numbers, as in 1700000000000-0. It takes: {syntax}", "syntax", syntaxOf(spec))
 	case has("EXECABORT"):
 		return "A command was refused while it was being queued, so none of them ran."
 	case has("allowed in this context"):
@@ -81,32 +90,25 @@ func (x exchange) refusal(spec *command.Spec) string {
 	return ""
 }
 
-func usage(spec *command.Spec) string {
-	name := strings.TrimSpace(spec.Name + " " + spec.Sub)
+// typedName is a command's name with its subcommand, if it has one.
+func typedName(spec *command.Spec) string { return strings.TrimSpace(spec.Name + " " + spec.Sub) }
+
+// syntaxOf returns "" for a command that lacks its subcommand.
+func syntaxOf(spec *command.Spec) string {
+	name := typedName(spec)
 	for _, syntax := range command.Syntaxes() {
 		if syntax.Name == name {
-			return strings.TrimSpace("It takes: " + name + " " + syntax.Args)
+			return strings.TrimSpace(name + " " + syntax.Args)
 		}
 	}
 	return ""
 }
 
-func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
+// quoted writes a name so that it cannot be taken for part of the sentence.
+func quoted(name string) string { return resp.Join([]string{resp.Abridge(name, 60)}) }
 
-// word writes a name so that it cannot be taken for part of the sentence.
-func word(name string) string { return resp.Join([]string{resp.Abridge(name, 60)}) }
-
-// count picks the phrase for one or for n, and puts the number before it.
-func count[T int | int64](n T, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
-
-func entries[T int | int64](n T) string { return count(n, "entry", "entries") }
-
-func (x exchange) has(option string, from int) bool {
+// hasOption reports whether an option is among the arguments from an index on.
+func (x exchange) hasOption(option string, from int) bool {
 	for _, arg := range x.args[min(from, len(x.args)):] {
 		if command.Option(arg) == option {
 			return true
@@ -115,4 +117,28 @@ func (x exchange) has(option string, from int) bool {
 	return false
 }
 
-func always(sentence string) func(exchange) string { return func(exchange) string { return sentence } }
+// sayCount is say for a sentence that depends on a number, which is its part {n}.
+func sayCount[T int | int64](n T, one, many string, parts ...any) string {
+	sentence := many
+	if n == 1 {
+		sentence = one
+	}
+	return say(sentence, append(parts, "n", n)...)
+}
+
+func always(sentence string) explainer { return func(exchange) string { return sentence } }
+
+// yesOrNo is for a command that replies 1 or 0.
+func yesOrNo(yes, no string) explainer {
+	return func(x exchange) string {
+		if x.reply.Int > 0 {
+			return yes
+		}
+		return no
+	}
+}
+
+// counting is for a command that replies with a number, which is the part {n}.
+func counting(one, many string) explainer {
+	return func(x exchange) string { return sayCount(x.reply.Int, one, many) }
+}

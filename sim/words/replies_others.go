@@ -1,75 +1,59 @@
 package words
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-var others = map[string]func(exchange) string{
-	"PUBLISH": func(x exchange) string {
-		if x.reply.Int == 0 {
-			return "0: nobody is subscribed, and a channel keeps nothing, so the message is gone."
-		}
-		return fmt.Sprintf("It went to %s. That does not say that anyone acted on it.", count(x.reply.Int, "subscription", "subscriptions"))
-	},
-	"SUBSCRIBE":  subscribed,
-	"PSUBSCRIBE": subscribed,
+var otherReplies = map[string]explainer{
+	"PUBLISH":    explainPublish,
+	"SUBSCRIBE":  explainSubscribe,
+	"PSUBSCRIBE": explainSubscribe,
 
-	"LPUSH": pushed, "RPUSH": pushed,
-	"LPOP": popped, "RPOP": popped, "BLPOP": popped, "BRPOP": popped, "LMPOP": popped, "BLMPOP": popped,
-	"LMOVE": moved, "BLMOVE": moved, "RPOPLPUSH": moved, "BRPOPLPUSH": moved,
-	"LREM": func(x exchange) string { return count(x.reply.Int, "element", "elements") + " removed." },
+	"LPUSH": explainPush, "RPUSH": explainPush,
+	"LPOP": explainPop, "RPOP": explainPop, "BLPOP": explainPop, "BRPOP": explainPop, "LMPOP": explainPop, "BLMPOP": explainPop,
+	"LMOVE": explainMove, "BLMOVE": explainMove, "RPOPLPUSH": explainMove, "BRPOPLPUSH": explainMove,
+	"LREM": counting("1 element removed.", "{n} elements removed."),
 
-	"SET": func(x exchange) string {
-		switch {
-		case !x.reply.IsNil() || x.has("GET", 3):
-			return ""
-		case x.has("NX", 3):
-			return "nil: the key already exists, so NX left it as it was."
-		}
-		return "nil: the condition did not hold, so nothing was set."
-	},
-	"SETNX": flag("1: the key was new, and is set.", "0: the key already exists, and is unchanged."),
-	"GET":   absent,
-	"SADD":  func(x exchange) string { return count(x.reply.Int, "member was", "members were") + " new to the set." },
-	"HSET": func(x exchange) string {
-		return count(x.reply.Int, "field was", "fields were") + " new; any others were overwritten."
-	},
-	"DEL": func(x exchange) string {
-		return count(x.reply.Int, "key", "keys") + " deleted. A stream takes its groups and pending lists with it."
-	},
-	"EXPIRE": flag("1: the expiry is set, on the sandbox's clock.", "0: there is no such key, or the condition did not hold."),
-	"TTL":    timeToLive("Seconds"),
-	"PTTL":   timeToLive("Milliseconds"),
+	"SET":   explainSet,
+	"SETNX": yesOrNo("1: the key was new, and is set.", "0: the key already exists, and is unchanged."),
+	"GET":   explainGet,
+	"SADD":  counting("1 member was new to the set.", "{n} members were new to the set."),
+	"HSET":  counting("1 field was new; any others were overwritten.", "{n} fields were new; any others were overwritten."),
+	"DEL": counting(
+		"1 key deleted. A stream takes its groups and pending lists with it.",
+		"{n} keys deleted. A stream takes its groups and pending lists with it."),
+	"EXPIRE": yesOrNo("1: the expiry is set, on the sandbox's clock.", "0: there is no such key, or the condition did not hold."),
+	"TTL":    explainTTL("Seconds until the key expires, on the sandbox's clock."),
+	"PTTL":   explainTTL("Milliseconds until the key expires, on the sandbox's clock."),
 
 	"MULTI":   always("Commands on this connection are now queued, and EXEC runs them all with nothing in between."),
 	"DISCARD": always("The queued commands were dropped, and none of them ran."),
 	"WATCH":   always("The next EXEC will run nothing if any of these keys changes first."),
-	"EXEC": func(x exchange) string {
-		if x.reply.IsNil() {
-			return "nil: a watched key changed, so none of the commands ran."
-		}
-		for _, reply := range x.reply.Elems {
-			if reply.IsError() {
-				return "A command failed and the others still ran: Redis rolls nothing back."
-			}
-		}
-		return "One reply for each queued command, in order."
-	},
-	"EVAL":    scripted,
-	"EVALSHA": scripted,
+	"EXEC":    explainExec,
+	"EVAL":    explainEval,
+	"EVALSHA": explainEval,
 }
 
-func subscribed(exchange) string {
+func explainPublish(x exchange) string {
+	if x.reply.Int == 0 {
+		return "0: nobody is subscribed, and a channel keeps nothing, so the message is gone."
+	}
+	return sayCount(x.reply.Int,
+		"It went to 1 subscription. That does not say that anyone acted on it.",
+		"It went to {n} subscriptions. That does not say that anyone acted on it.")
+}
+
+func explainSubscribe(exchange) string {
 	return "This connection now listens. Pick another sender, and PUBLISH to it."
 }
 
-func pushed(x exchange) string {
-	return fmt.Sprintf("%s now has %s.", word(x.args[1]), count(x.reply.Int, "element", "elements"))
+func explainPush(x exchange) string {
+	return sayCount(x.reply.Int, "{list} now has 1 element.", "{list} now has {n} elements.", "list", quoted(x.args[1]))
 }
 
-func popped(x exchange) string {
+func explainPop(x exchange) string {
 	if x.reply.IsNil() {
 		return "nil: there was nothing to pop."
 	}
@@ -79,21 +63,32 @@ func popped(x exchange) string {
 	return "What is popped has left Redis: if this client dies now, nothing remembers it."
 }
 
-func moved(x exchange) string {
+func explainMove(x exchange) string {
 	if x.reply.IsNil() {
 		return "nil: there was nothing to move."
 	}
-	return fmt.Sprintf("The element is in %s now, so it outlives this client until someone removes it.", word(x.args[2]))
+	return say("The element is in {list} now, so it outlives this client until someone removes it.", "list", quoted(x.args[2]))
 }
 
-func absent(x exchange) string {
+func explainSet(x exchange) string {
+	switch {
+	case !x.reply.IsNil() || x.hasOption("GET", 3):
+		return ""
+	case x.hasOption("NX", 3):
+		return "nil: the key already exists, so NX left it as it was."
+	}
+	return "nil: the condition did not hold, so nothing was set."
+}
+
+func explainGet(x exchange) string {
 	if x.reply.IsNil() {
 		return "nil: there is no such key, or it has expired."
 	}
 	return ""
 }
 
-func timeToLive(unit string) func(exchange) string {
+// explainTTL takes the sentence for a key that expires.
+func explainTTL(expires string) explainer {
 	return func(x exchange) string {
 		switch x.reply.Int {
 		case -2:
@@ -101,8 +96,20 @@ func timeToLive(unit string) func(exchange) string {
 		case -1:
 			return "-1: the key never expires."
 		}
-		return unit + " until the key expires, on the sandbox's clock."
+		return expires
 	}
 }
 
-func scripted(exchange) string { return "What the script returned. No other command ran while it did." }
+func explainExec(x exchange) string {
+	switch {
+	case x.reply.IsNil():
+		return "nil: a watched key changed, so none of the commands ran."
+	case slices.ContainsFunc(x.reply.Elems, resp.Value.IsError):
+		return "A command failed and the others still ran: Redis rolls nothing back."
+	}
+	return "One reply for each queued command, in order."
+}
+
+func explainEval(exchange) string {
+	return "What the script returned. No other command ran while it did."
+}

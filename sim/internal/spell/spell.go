@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-func nearest(word string, names []string) string {
+// Nearest returns the name closest to word, or "" if none is close.
+func Nearest(word string, names []string) string {
 	best, least := "", len(word)/3+2
 	for _, name := range names {
 		if d := distance(strings.ToLower(word), strings.ToLower(name), least); d < least && d < len(name) {
@@ -18,7 +19,7 @@ func nearest(word string, names []string) string {
 
 // Or suggests the name closest to word, or returns advice if none is close.
 func Or(word string, names []string, advice string) string {
-	if near := nearest(word, names); near != "" {
+	if near := Nearest(word, names); near != "" {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
 	return advice
