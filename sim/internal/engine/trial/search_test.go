@@ -1,0 +1,58 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/acklab/acklab/sim/words/reason"
+)
+
+func TestAPlanIsReadBackFromItsName(t *testing.T) {
+	for _, name := range []string{"none", "stall:w2:L0:work:12", "kill-after:w1:L7:XACK:2,lost-reply:w1:L3:XADD:1,order:3"} {
+		if plan, err := ParsePlan(name); err != nil || plan.String() != name {
+			t.Errorf("%s came back as %s, %v", name, plan, err)
+		}
+	}
+	for _, name := range []string{"", "kill:w1:L7:XACK:2", "stall:w1:L7:XACK", "none,none"} {
+		if _, err := ParsePlan(name); !errors.Is(err, reason.BadRunName) {
+			t.Errorf("%q: got %v", name, err)
+		}
+	}
+}
+
+// searchOf has a run without faults that finds 20 points, and passes or not.
+func searchOf(budget int, passes bool) *Search {
+	return &Search{Budget: budget, Parallel: 4, Run: func(_ context.Context, plan Plan, _ int64) (Outcome, error) {
+		o := Outcome{Plan: plan, Passed: passes}
+		for n := range 20 {
+			o.Points = append(o.Points, Point{Site{1, 1, "work"}, n + 1})
+		}
+		return o, nil
+	}}
+}
+
+func TestABudgetSamplesEveryKindFromFirstPointToLast(t *testing.T) {
+	// A stride of exactly the number of kinds is the case that could miss all but one.
+	outcomes, possible, err := searchOf(21, true).Do(t.Context())
+	if err != nil || len(outcomes) != 21 || possible != 1+20*len(Kinds) {
+		t.Fatalf("%d runs of %d, %v", len(outcomes), possible, err)
+	}
+	for _, kind := range Kinds {
+		if !slices.ContainsFunc(outcomes[1:], func(o Outcome) bool { return o.Plan.Faults[0].Kind == kind }) {
+			t.Errorf("no %s was tried", kind)
+		}
+	}
+	for i, o := range outcomes[1:] {
+		if o.Plan.Faults[0].N != i+1 {
+			t.Errorf("run %d is %s", i+1, o.Plan)
+		}
+	}
+}
+
+func TestASearchEndsIfTheRunWithoutFaultsFails(t *testing.T) {
+	if outcomes, possible, err := searchOf(100, false).Do(t.Context()); err != nil || len(outcomes) != 1 || possible != 1 {
+		t.Errorf("%d runs of %d, %v", len(outcomes), possible, err)
+	}
+}
