@@ -14,6 +14,7 @@ import (
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/scenarios"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 const kindsFile = "testdata/kinds.md"
@@ -146,6 +147,7 @@ func TestALessonsCommandsMayBeInLowerCase(t *testing.T) {
 }
 
 func TestAMistakeHasItsLineAndTheOtherLessonsLoad(t *testing.T) {
+	testenv.Long(t)
 	others := len(withKinds().Lessons) - 1
 	for _, c := range []struct {
 		old, replacement, says string
@@ -190,6 +192,7 @@ func TestAMistakeHasItsLineAndTheOtherLessonsLoad(t *testing.T) {
 }
 
 func TestEachCheckCanFail(t *testing.T) {
+	testenv.Long(t)
 	for _, c := range []struct{ old, replacement, says string }{
 		{"term:kinds-term", "term:nothing", "kinds.md:10:1: the link to term:nothing"},
 		{"scenario:killed-worker", "scenario:nothing", "the link to scenario:nothing"},

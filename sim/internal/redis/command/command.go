@@ -91,7 +91,8 @@ func Lookup(args []string) (*Spec, resp.Value) {
 	}
 	if subs := subcommands[name]; subs != nil && len(args) > 1 {
 		sub := Upper(args[1])
-		if spec = subs[sub]; spec == nil {
+		spec = subs[sub]
+		if spec == nil {
 			if reason, ok := refused[name+"|"+sub]; ok {
 				return nil, Unavailable(name+" "+sub, reason)
 			}

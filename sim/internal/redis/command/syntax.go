@@ -106,7 +106,8 @@ func bracketed(words []string) []string {
 		case "[":
 			depth++
 		case "]":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return words[1:i]
 			}
 		}

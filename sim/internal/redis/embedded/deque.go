@@ -60,7 +60,8 @@ func (d *deque) pop(left bool) string {
 	}
 	element := *slot
 	*slot = ""
-	if d.count--; d.count < len(d.ring)/8 {
+	d.count--
+	if d.count < len(d.ring)/8 {
 		d.resize(2 * d.count)
 	}
 	return element

@@ -44,7 +44,8 @@ func parseScore(s string) (float64, bool) {
 // parseLooseScore reads the end of a range, where Redis rounds such numbers,
 // skips leading space, and takes nothing at all for zero.
 func parseLooseScore(s string) (float64, bool) {
-	if s = command.Option(s); s == "" {
+	s = command.Option(s)
+	if s == "" {
 		return 0, true
 	}
 	text, _, _, ok := goFloat(strings.TrimLeft(s, " \t\n\v\f\r"))

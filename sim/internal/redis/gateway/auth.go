@@ -19,9 +19,9 @@ var (
 	errAuthInMulti = resp.Error("ERR Command not allowed inside a transaction")
 )
 
-// guestReply answers a command sent before authentication. As in Redis, a
+// anonymousReply answers a command sent before authentication. As in Redis, a
 // mistake in its name or arity comes first.
-func guestReply(args []string) resp.Value {
+func anonymousReply(args []string) resp.Value {
 	_, refusal := command.Lookup(args)
 	mistaken := strings.HasPrefix(refusal.Str, "ERR unknown ") || strings.HasPrefix(refusal.Str, "ERR wrong number")
 	if !mistaken {
@@ -34,15 +34,15 @@ func guestReply(args []string) resp.Value {
 }
 
 func (c *conn) auth(args []string) error {
-	switch refusal := c.outOfPlace("auth"); {
+	switch refusal := c.checkMayAuth("auth"); {
 	case len(args) < 2:
 		return c.reject(resp.Error("ERR wrong number of arguments for 'auth' command"))
 	case refusal.IsError():
 		return c.reject(refusal)
 	case len(args) > 3:
-		c.say(resp.Error("ERR syntax error"))
+		c.send(resp.Error("ERR syntax error"))
 	default:
-		c.say(c.enter(args[len(args)-1]))
+		c.send(c.logIn(args[len(args)-1]))
 	}
 	return nil
 }
@@ -52,20 +52,20 @@ func (c *conn) auth(args []string) error {
 func (c *conn) hello(args []string) error {
 	rest, passwords, refusal := parseHello(args)
 	if refusal.IsError() || len(passwords) > 0 {
-		if refusal := c.outOfPlace("hello"); refusal.IsError() {
+		if refusal := c.checkMayAuth("hello"); refusal.IsError() {
 			return c.reject(refusal)
 		}
 	}
 	if !refusal.IsError() && len(passwords) > 0 {
-		refusal = c.enter(passwords[len(passwords)-1])
+		refusal = c.logIn(passwords[len(passwords)-1])
 	}
 	switch {
 	case refusal.IsError():
-		c.say(refusal)
-	case c.visit == nil:
-		c.say(errHelloAuth)
+		c.send(refusal)
+	case c.login == nil:
+		c.send(errHelloAuth)
 	default:
-		return c.visit.do(request{name: "HELLO", resp3: shape("HELLO", rest)}, rest)
+		return c.login.do(request{name: "HELLO", resp3: shape("HELLO", rest)}, rest)
 	}
 	return nil
 }
@@ -98,58 +98,58 @@ func parseHello(args []string) (rest, passwords []string, refusal resp.Value) {
 	return rest, passwords, resp.Nil
 }
 
-// outOfPlace returns an error if the connection is in no state to authenticate.
-func (c *conn) outOfPlace(name string) resp.Value {
-	if c.visit == nil {
+// checkMayAuth returns an error if the connection is in no state to authenticate.
+func (c *conn) checkMayAuth(name string) resp.Value {
+	if c.login == nil {
 		return resp.Nil
 	}
-	switch d := c.visit.state(); {
-	case d.onlyListens():
+	switch p := c.login.state(); {
+	case p.onlyListens():
 		return resp.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / "+
 			"(P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", name)
-	case d.multi:
+	case p.multi:
 		return errAuthInMulti
 	}
 	return resp.Nil
 }
 
-// enter tries a password. Inside a sandbox only that sandbox's is right, so
+// logIn tries a password. Inside a sandbox only that sandbox's is right, so
 // moving to another takes a RESET, which leaves nothing of the first behind.
-func (c *conn) enter(password string) resp.Value {
-	if c.visit != nil {
-		if subtle.ConstantTimeCompare([]byte(password), []byte(c.visit.password)) == 0 {
+func (c *conn) logIn(password string) resp.Value {
+	if c.login != nil {
+		if subtle.ConstantTimeCompare([]byte(password), []byte(c.login.password)) == 0 {
 			return errWrongPass
 		}
 		return resp.OK
 	}
-	c.visit = &visit{conn: c, password: password}
-	client, err := c.server.open(password, c.visit)
+	c.login = &login{conn: c, password: password}
+	client, err := c.server.open(password, c.login)
 	if err == nil {
-		c.visit.client = client
-		c.visit.admit()
+		c.login.client = client
+		c.login.unrestrict()
 		if owned, ok := client.(Owned); ok {
 			c.chargeTo(owned.Context())
 		}
 		return resp.OK
 	}
-	c.leave()
+	c.logOut()
 	if errors.Is(err, ErrWrongPassword) {
 		return errWrongPass
 	}
 	return resp.Error("ERR " + err.Error())
 }
 
-// leave ends the connection's stay in its sandbox, if it is in one.
-func (c *conn) leave() {
-	if v := c.visit; v != nil {
-		c.visit = nil
-		v.end()
+// logOut takes the connection out of its sandbox, if it is in one.
+func (c *conn) logOut() {
+	if l := c.login; l != nil {
+		c.login = nil
+		l.end()
 	}
 }
 
-// demote applies the limits on a connection that has not authenticated.
-func (c *conn) demote() {
-	c.in.guest = true
+// restrict applies the limits on a connection that has not authenticated.
+func (c *conn) restrict() {
+	c.in.anonymous = true
 	c.chargeTo(c.ctx)
 	c.readUntil(time.Now().Add(c.server.limits.authTimeout))
 }

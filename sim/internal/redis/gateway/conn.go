@@ -19,7 +19,7 @@ import (
 // conn is one TCP connection. One goroutine reads its commands, runs them and
 // sends the replies that are ready at once.
 type conn struct {
-	ctx    context.Context // of a guest
+	ctx    context.Context // until the connection has logged in
 	server *server
 	socket net.Conn
 	out    output
@@ -27,14 +27,14 @@ type conn struct {
 
 	in      *reader
 	backlog bytes.Buffer // what arrived behind a parked command
-	gauge   gauge        // of in and backlog
-	visit   *visit       // nil until the connection has authenticated
+	quota   quota        // of in and backlog
+	login   *login       // nil until the connection has authenticated
 }
 
 func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
-	empty := gauge{total: &s.buffered, most: s.limits.buffered}
-	c := &conn{ctx: ctx, server: s, socket: socket, gauge: empty}
-	c.out = output{socket: socket, progress: make(chan struct{}, 1), limit: MaxGuestOutput, gauge: empty}
+	empty := quota{total: &s.buffered, most: s.limits.buffered}
+	c := &conn{ctx: ctx, server: s, socket: socket, quota: empty}
+	c.out = output{socket: socket, progress: make(chan struct{}, 1), limit: MaxAnonymousOutput, quota: empty}
 	c.in = newReader(c)
 	return c
 }
@@ -42,17 +42,17 @@ func newConn(ctx context.Context, s *server, socket net.Conn) *conn {
 // chargeTo moves the connection's buffers to the account of a context's visitor.
 func (c *conn) chargeTo(ctx context.Context) {
 	evict := func() { c.socket.Close() }
-	c.gauge.chargeTo(ctx, evict)
+	c.quota.chargeTo(ctx, evict)
 	c.out.mu.Lock()
 	defer c.out.mu.Unlock()
-	c.out.gauge.chargeTo(ctx, evict)
+	c.out.quota.chargeTo(ctx, evict)
 }
 
 func (c *conn) serve() {
 	defer c.close()
-	defer c.contain()
-	defer c.leave()
-	c.demote()
+	defer c.recoverPanic()
+	defer c.logOut()
+	c.restrict()
 	for c.out.makeRoom() && !c.ending.Load() {
 		args, err := c.in.next()
 		refusal := refusalIn(err)
@@ -64,26 +64,26 @@ func (c *conn) serve() {
 			err = c.reject(refusal.reply)
 		}
 		if err != nil {
-			c.explain(err)
+			c.explainClose(err)
 			return
 		}
 	}
 }
 
-// contain keeps a panic from ending more than this connection.
-func (c *conn) contain() {
+// recoverPanic keeps a panic from ending more than this connection.
+func (c *conn) recoverPanic() {
 	if cause := recover(); cause != nil {
 		slog.Error("a RESP connection panicked", "cause", cause, "stack", string(debug.Stack()))
-		c.say(resp.Error("ERR acklab failed on this command and has closed the connection; its log says why"))
+		c.send(resp.Error("ERR acklab failed on this command and has closed the connection; its log says why"))
 	}
 }
 
-// explain tells the client why it is cut off, if it is the client's doing.
-func (c *conn) explain(err error) {
+// explainClose tells the client why it is cut off, if it is the client's doing.
+func (c *conn) explainClose(err error) {
 	if refusal := refusalIn(err); refusal != nil {
-		c.say(refusal.reply)
-	} else if c.visit == nil && errors.Is(err, os.ErrDeadlineExceeded) {
-		c.say(errAuthTime)
+		c.send(refusal.reply)
+	} else if c.login == nil && errors.Is(err, os.ErrDeadlineExceeded) {
+		c.send(errAuthTime)
 	}
 }
 
@@ -93,46 +93,46 @@ func (c *conn) run(args []string) error {
 		// A web page can make a browser send commands here as the body of a request.
 		c.ending.Store(true)
 	case name == "QUIT":
-		c.say(resp.OK)
+		c.send(resp.OK)
 		c.ending.Store(true)
 	case name == "AUTH":
 		return c.auth(args)
 	case name == "HELLO":
 		return c.hello(args)
 	case name == "RESET" && len(args) == 1:
-		if c.visit != nil {
-			c.leave()
-			c.demote()
+		if c.login != nil {
+			c.logOut()
+			c.restrict()
 		}
-		c.say(resp.Status("RESET"))
-	case c.visit == nil:
-		c.say(guestReply(args))
+		c.send(resp.Status("RESET"))
+	case c.login == nil:
+		c.send(anonymousReply(args))
 	default:
-		return c.visit.do(request{name: name, resp3: shape(name, args)}, args)
+		return c.login.do(request{name: name, resp3: shape(name, args)}, args)
 	}
 	return nil
 }
 
-// say sends a status or an error, which are the same in both protocols.
-func (c *conn) say(v resp.Value) {
+// send writes a status or an error, which are the same in both protocols.
+func (c *conn) send(v resp.Value) {
 	c.out.add(&v, func(b []byte) []byte { return resp2(b, v) })
 }
 
 // reject refuses a command that the sandbox has not seen. That must spoil a
 // transaction, so the sandbox is then given a command that it refuses too.
 func (c *conn) reject(refusal resp.Value) error {
-	if c.visit != nil && c.visit.state().multi {
-		return c.visit.do(request{instead: &refusal}, []string{"(refused)"})
+	if c.login != nil && c.login.state().multi {
+		return c.login.do(request{instead: &refusal}, []string{"(refused)"})
 	}
-	c.say(refusal)
+	c.send(refusal)
 	return nil
 }
 
 // Read is the reader's source. Replies are sent only here, when no whole command
 // is left to run, so a pipeline gets one write.
 func (c *conn) Read(p []byte) (int, error) {
-	if !c.gauge.set(c.in.held + c.backlog.Len()) {
-		return 0, &inputError{reply: c.gauge.refusal, fatal: true}
+	if !c.quota.set(c.in.held + c.backlog.Len()) {
+		return 0, &inputError{reply: c.quota.refusal, fatal: true}
 	}
 	if c.backlog.Len() > 0 {
 		n, err := c.backlog.Read(p)
@@ -156,8 +156,8 @@ func (c *conn) readAhead() error {
 	switch {
 	case c.backlog.Len() > MaxBacklog:
 		return &inputError{reply: errBacklog, fatal: true}
-	case !c.gauge.set(c.in.held + c.backlog.Len()):
-		return &inputError{reply: c.gauge.refusal, fatal: true}
+	case !c.quota.set(c.in.held + c.backlog.Len()):
+		return &inputError{reply: c.quota.refusal, fatal: true}
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil
 	}
@@ -172,8 +172,8 @@ func (c *conn) readUntil(deadline time.Time) {
 func (c *conn) interrupt() { c.readUntil(time.Unix(1, 0)) }
 
 func (c *conn) close() {
-	c.gauge.set(0)
-	c.gauge.account.Close()
+	c.quota.set(0)
+	c.quota.account.Close()
 	c.out.finish()
 	// Closing a socket with unread input resets it, and some systems then
 	// discard the last reply before the client has read it.

@@ -25,7 +25,7 @@ const (
 // The replies are those of Redis 8.8 with requirepass.
 func TestBeforeAuthentication(t *testing.T) {
 	l := newLab(t)
-	w := l.guest()
+	w := l.anonymous()
 	for _, c := range [][2]string{
 		{"PING", noAuth},
 		{"FLUSHALL", noAuth},
@@ -60,7 +60,7 @@ func TestBeforeAuthentication(t *testing.T) {
 
 func TestHelloKeepsThePasswordFromTheSandbox(t *testing.T) {
 	l := newLab(t)
-	w := l.guest()
+	w := l.anonymous()
 	w.ask("hello 3 auth anyone one setname me", "%")
 	w.ask("GET k", "_\r\n")
 	w.ask("HELLO 2 AUTH anyone one", "*")
@@ -103,7 +103,7 @@ func TestAuthOutOfPlace(t *testing.T) {
 func TestRequestsFromABrowserRunNothing(t *testing.T) {
 	l := newLab(t)
 	for _, head := range []string{"POST / HTTP/1.1\r\n", "\r\nhost: localhost\r\n"} {
-		w := l.guest()
+		w := l.anonymous()
 		w.send(head + "\r\nAUTH one\r\n")
 		w.expectEnd()
 	}
@@ -158,7 +158,7 @@ func TestHangupSendsWhatIsBuffered(t *testing.T) {
 }
 
 func TestRepliesSurviveAHalfClose(t *testing.T) {
-	w := newLab(t).guest()
+	w := newLab(t).anonymous()
 	w.send("AUTH one\r\nPING\r\n")
 	if err := w.Conn.(*net.TCPConn).CloseWrite(); err != nil {
 		t.Fatal(err)
@@ -192,13 +192,13 @@ func TestPanicEndsOneConnection(t *testing.T) {
 
 func TestServeClosesEveryConnection(t *testing.T) {
 	l := newLab(t)
-	guest := l.guest()
-	guest.ask("PING", noAuth)
+	anonymous := l.anonymous()
+	anonymous.ask("PING", noAuth)
 	parked, m := l.join()
 	parked.send("BLPOP jobs 0\r\n")
 	await(t, m.parked, "BLPOP to park")
 	l.stop()
-	guest.expectEnd()
+	anonymous.expectEnd()
 	parked.expectEnd()
 }
 

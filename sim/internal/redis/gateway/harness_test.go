@@ -160,12 +160,12 @@ func dial(t testing.TB, addr string) *wire {
 	return &wire{t, conn, bufio.NewReader(conn)}
 }
 
-func (l *lab) guest() *wire { return dial(l.t, l.addr) }
+func (l *lab) anonymous() *wire { return dial(l.t, l.addr) }
 
 // join connects to the first sandbox.
 func (l *lab) join() (*wire, *member) {
 	l.t.Helper()
-	w := l.guest()
+	w := l.anonymous()
 	w.ask("AUTH one", "+OK\r\n")
 	return w, await(l.t, l.opened, "open")
 }

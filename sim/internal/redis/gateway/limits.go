@@ -39,12 +39,12 @@ const (
 
 	// AuthTimeout is how long a connection may go without a right password.
 	AuthTimeout = 30 * time.Second
-	// MaxGuestArgument is MaxArgument until then, as in Redis.
-	MaxGuestArgument = 16 << 10
-	// MaxGuestArguments is MaxArguments until then, as in Redis.
-	MaxGuestArguments = 10
-	// MaxGuestOutput is MaxOutput until then.
-	MaxGuestOutput = 64 << 10
+	// MaxAnonymousArgument is MaxArgument until then, as in Redis.
+	MaxAnonymousArgument = 16 << 10
+	// MaxAnonymousArguments is MaxArguments until then, as in Redis.
+	MaxAnonymousArguments = 10
+	// MaxAnonymousOutput is MaxOutput until then.
+	MaxAnonymousOutput = 64 << 10
 )
 
 // limits are those that tests lower, since they take long to reach.
@@ -76,8 +76,8 @@ func overLimit(format string, most int) resp.Value {
 // idleBuffer is the memory of one direction of a connection that has nothing in it.
 const idleBuffer = 32 << 10
 
-// gauge is one buffer's part in the total of all connections, and in its visitor's budget.
-type gauge struct {
+// quota is one buffer's part in the total of all connections, and in its visitor's budget.
+type quota struct {
 	total   *atomic.Int64
 	most    int64
 	held    int64 // what is over FairShare, so that small buffers never touch the total
@@ -86,10 +86,11 @@ type gauge struct {
 }
 
 // set records the size of the buffer, and reports whether it is allowed.
-func (g *gauge) set(bytes int) bool {
+func (g *quota) set(bytes int) bool {
 	held := int64(max(bytes-FairShare, 0))
 	growth := held - g.held
-	if g.held = held; growth != 0 && g.total.Add(growth) > g.most && growth > 0 {
+	g.held = held
+	if growth != 0 && g.total.Add(growth) > g.most && growth > 0 {
 		g.refusal = errBuffered
 		return false
 	}
@@ -100,7 +101,7 @@ func (g *gauge) set(bytes int) bool {
 	return true
 }
 
-func (g *gauge) chargeTo(ctx context.Context, evict func()) {
+func (g *quota) chargeTo(ctx context.Context, evict func()) {
 	g.account.Close()
 	g.account = share.Open(ctx, evict)
 }

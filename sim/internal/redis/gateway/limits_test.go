@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 var megabyte = strings.Repeat("x", 1<<20)
@@ -43,7 +45,7 @@ func TestOversizedCommandSpoilsATransaction(t *testing.T) {
 func TestSpoiledTransactionKeepsNothing(t *testing.T) {
 	w, m := newLab(t).join()
 	w.ask("MULTI\r\nMULTI now\r\nPING", ok, "-ERR wrong number", queued)
-	if kept := m.sink.(*visit).state().queued; len(kept) > 0 {
+	if kept := m.sink.(*login).state().queued; len(kept) > 0 {
 		t.Errorf("%d commands are kept, and no limit applies to them", len(kept))
 	}
 }
@@ -55,7 +57,7 @@ func TestProtocolErrorEndsTheConnection(t *testing.T) {
 	await(t, m.closed, "Close")
 }
 
-func TestResetRestoresTheLimitsOfAGuest(t *testing.T) {
+func TestResetRestoresTheLimitsOfAnAnonymousClient(t *testing.T) {
 	w, _ := newLab(t).join()
 	w.ask("RESET\r\n*11", "+RESET\r\n", "-ERR Protocol error: unauthenticated multibulk length\r\n")
 }
@@ -103,6 +105,7 @@ func TestPipelineGetsOneWrite(t *testing.T) {
 }
 
 func TestClientsThatNeverReadAreCutOff(t *testing.T) {
+	testenv.Long(t)
 	const plenty = MaxOutput>>20 + 16 // megabytes, with room for what sockets hold
 	l := newLab(t)
 	other, _ := l.join()
@@ -153,7 +156,7 @@ func TestSharedBufferLimitSparesSmallClients(t *testing.T) {
 func TestConnectionLimit(t *testing.T) {
 	l := newLab(t, func(l *limits) { l.connections = 1 })
 	first, _ := l.join()
-	l.guest().expect("-ERR max number of clients reached")
+	l.anonymous().expect("-ERR max number of clients reached")
 	first.ask("PING", pong)
 	first.Close()
 	for deadline := time.Now().Add(patience); l.server.connections.Load() > 0 && time.Now().Before(deadline); {
@@ -162,12 +165,13 @@ func TestConnectionLimit(t *testing.T) {
 	l.join()
 }
 
-func TestOnlyGuestsTimeOut(t *testing.T) {
+func TestOnlyAnonymousClientsTimeOut(t *testing.T) {
+	testenv.Long(t)
 	l := newLab(t, func(l *limits) { l.authTimeout = time.Second })
 	member, _ := l.join()
-	guest := l.guest()
-	guest.send("*2\r\n$4\r\nAUTH\r\n")
-	guest.expect("-ERR acklab limit: a connection must authenticate within")
-	guest.expectEnd()
+	anonymous := l.anonymous()
+	anonymous.send("*2\r\n$4\r\nAUTH\r\n")
+	anonymous.expect("-ERR acklab limit: a connection must authenticate within")
+	anonymous.expectEnd()
 	member.ask("PING", pong)
 }

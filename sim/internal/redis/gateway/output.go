@@ -14,8 +14,8 @@ import (
 const (
 	// writePiece is the most given to the socket at once, so that a slow reader shows progress.
 	writePiece = 64 << 10
-	// writePatience is how long the connection's own goroutine may wait for the socket.
-	writePatience = 50 * time.Millisecond
+	// writeWait is how long the connection's own goroutine may wait for the socket.
+	writeWait = 50 * time.Millisecond
 	// stallTime is how long a client that is over its output limit may read nothing.
 	stallTime = 2 * time.Second
 	// lingerTime is how long a connection that is over may take to send its last bytes.
@@ -36,7 +36,7 @@ type output struct {
 	spare    []byte
 	unsent   int // waiting, and what is being written
 	limit    int
-	gauge    gauge
+	quota    quota
 	writing  bool
 	deadline time.Time // the socket's, for writes
 	closed   bool      // nothing more is accepted
@@ -50,13 +50,14 @@ func (o *output) add(v *resp.Value, encode func([]byte) []byte) {
 		return
 	}
 	size := wireSize(v)
-	if o.unsent > o.limit || !o.gauge.set(o.unsent+size) {
+	if o.unsent > o.limit || !o.quota.set(o.unsent+size) {
 		o.fail()
 		return
 	}
 	before := len(o.waiting)
 	o.waiting = encode(slices.Grow(o.waiting, size))
-	if o.unsent += len(o.waiting) - before; !o.gauge.set(o.unsent) {
+	o.unsent += len(o.waiting) - before
+	if !o.quota.set(o.unsent) {
 		o.fail()
 	}
 }
@@ -80,7 +81,7 @@ func (o *output) setLimit(limit int) {
 // fail drops the output. Closing the socket ends the connection's goroutine too.
 func (o *output) fail() {
 	o.closed, o.waiting, o.unsent = true, nil, 0
-	o.gauge.set(0)
+	o.quota.set(0)
 	o.socket.Close()
 	o.signal()
 }
@@ -122,8 +123,8 @@ func (o *output) flush() {
 	}
 	o.writing = true
 	// Moving a deadline can wake a thread, so one serves many writes.
-	if time.Until(o.deadline) < writePatience/2 {
-		o.setDeadline(time.Now().Add(writePatience))
+	if time.Until(o.deadline) < writeWait/2 {
+		o.setDeadline(time.Now().Add(writeWait))
 	}
 	if rest := o.write(o.take()); len(rest) > 0 || len(o.waiting) > 0 {
 		o.handOver(rest)
@@ -151,7 +152,8 @@ func (o *output) handOver(rest []byte) {
 		for len(rest) == 0 && len(o.waiting) > 0 {
 			rest = o.write(o.take())
 		}
-		if o.writing = false; len(rest) > 0 {
+		o.writing = false
+		if len(rest) > 0 {
 			o.fail()
 		}
 	})
@@ -177,7 +179,7 @@ func (o *output) write(b []byte) (rest []byte) {
 	// A buffer keeps its memory until its last byte has gone.
 	defer func() {
 		if rest == nil {
-			o.gauge.set(o.unsent)
+			o.quota.set(o.unsent)
 		}
 	}()
 	for len(b) > 0 {
@@ -205,5 +207,5 @@ func (o *output) finish() {
 	o.setDeadline(time.Now().Add(lingerTime))
 	o.mu.Unlock()
 	o.writer.Wait()
-	o.gauge.account.Close()
+	o.quota.account.Close()
 }

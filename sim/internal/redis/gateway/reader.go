@@ -34,16 +34,16 @@ const (
 // reader cuts a stream into commands. It allocates for the bytes that arrive,
 // never for a length that is only declared.
 type reader struct {
-	in    *bufio.Reader
-	guest bool // the limits before authentication apply
-	held  int  // bytes kept for the command being read
+	in        *bufio.Reader
+	anonymous bool // the limits before authentication apply
+	held      int  // bytes kept for the command being read
 
 	// What is still to come of a refused command.
 	skipBytes, skipWords int
 }
 
 func newReader(source io.Reader) *reader {
-	return &reader{in: bufio.NewReaderSize(source, readBuffer), guest: true}
+	return &reader{in: bufio.NewReaderSize(source, readBuffer), anonymous: true}
 }
 
 // next returns a command of at least one word. A command over a limit is refused
@@ -71,7 +71,8 @@ func (r *reader) next() ([]string, error) {
 func (r *reader) skip() error {
 	for {
 		_, err := r.in.Discard(r.skipBytes)
-		if r.skipBytes = 0; err != nil || r.skipWords == 0 {
+		r.skipBytes = 0
+		if err != nil || r.skipWords == 0 {
 			return err
 		}
 		size, err := r.bulkLength()
@@ -103,7 +104,7 @@ func (r *reader) multibulk() ([]string, error) {
 		return nil, protocolError("invalid multibulk length")
 	case count <= 0:
 		return nil, nil
-	case r.guest && count > MaxGuestArguments:
+	case r.anonymous && count > MaxAnonymousArguments:
 		return nil, protocolError("unauthenticated multibulk length")
 	case count > MaxArguments:
 		return r.refuse(errArguments, 0, int(count))
@@ -118,7 +119,8 @@ func (r *reader) multibulk() ([]string, error) {
 		if size > MaxArgument {
 			return r.refuse(errArgument, size+len(crlf), left)
 		}
-		if total += size; total > MaxCommand {
+		total += size
+		if total > MaxCommand {
 			return r.refuse(errCommand, size+len(crlf), left)
 		}
 		arg, err := r.bulk(size)
@@ -144,7 +146,7 @@ func (r *reader) bulkLength() (int, error) {
 		return 0, protocolError("expected '$', got '" + string([]byte{mark}) + "'")
 	case size < 0 || size > longestBulk:
 		return 0, protocolError("invalid bulk length")
-	case r.guest && size > MaxGuestArgument:
+	case r.anonymous && size > MaxAnonymousArgument:
 		return 0, protocolError("unauthenticated bulk length")
 	}
 	return int(size), nil
@@ -194,7 +196,8 @@ func (r *reader) line(end byte, tooLong string) ([]byte, error) {
 		if at >= 0 && long == nil {
 			return piece, nil
 		}
-		if long = append(long, piece...); len(long) > MaxLine {
+		long = append(long, piece...)
+		if len(long) > MaxLine {
 			return nil, protocolError(tooLong)
 		}
 		if at >= 0 {

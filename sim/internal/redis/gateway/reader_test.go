@@ -12,9 +12,9 @@ import (
 )
 
 // transcribe returns a line for each command and each refusal.
-func transcribe(source io.Reader, guest bool) []string {
+func transcribe(source io.Reader, anonymous bool) []string {
 	r := newReader(source)
-	r.guest = guest
+	r.anonymous = anonymous
 	var lines []string
 	for {
 		args, err := r.next()
@@ -34,9 +34,9 @@ func transcribe(source io.Reader, guest bool) []string {
 
 // Apart from acklab's own limits, this is how Redis 8.8 takes each input.
 var readerCases = []struct {
-	input string
-	guest bool
-	want  string
+	input     string
+	anonymous bool
+	want      string
 }{
 	{"*2\r\n$3\r\nGET\r\n$0\r\n\r\nPING\n", false, `GET "";PING`},
 	{"*1\r\n$4\r\na\r\nb\r\n", false, `"a\r\nb"`},
@@ -67,7 +67,7 @@ var readerCases = []struct {
 func TestReader(t *testing.T) {
 	for _, c := range readerCases {
 		for _, source := range []io.Reader{strings.NewReader(c.input), iotest.OneByteReader(strings.NewReader(c.input))} {
-			if got := strings.Join(transcribe(source, c.guest), ";"); got != c.want {
+			if got := strings.Join(transcribe(source, c.anonymous), ";"); got != c.want {
 				t.Errorf("%.60q: got %.60q, want %.60q", c.input, got, c.want)
 			}
 		}
@@ -88,15 +88,15 @@ func TestDeclaredLengthsAllocateNothing(t *testing.T) {
 // reads back the same when a client library sends it.
 func FuzzReader(f *testing.F) {
 	for _, c := range readerCases {
-		f.Add(c.input[:min(len(c.input), 100)], c.guest)
+		f.Add(c.input[:min(len(c.input), 100)], c.anonymous)
 	}
-	f.Fuzz(func(t *testing.T, input string, guest bool) {
-		whole := transcribe(strings.NewReader(input), guest)
-		if pieces := transcribe(iotest.OneByteReader(strings.NewReader(input)), guest); !slices.Equal(whole, pieces) {
+	f.Fuzz(func(t *testing.T, input string, anonymous bool) {
+		whole := transcribe(strings.NewReader(input), anonymous)
+		if pieces := transcribe(iotest.OneByteReader(strings.NewReader(input)), anonymous); !slices.Equal(whole, pieces) {
 			t.Fatalf("at once: %q\nbyte by byte: %q", whole, pieces)
 		}
 		r := newReader(strings.NewReader(input))
-		r.guest = guest
+		r.anonymous = anonymous
 		for args, err := r.next(); err == nil; args, err = r.next() {
 			again := transcribe(strings.NewReader(multibulk(args...)), false)
 			if !slices.Equal(again, []string{resp.Join(args)}) {

@@ -98,7 +98,8 @@ func next(c call) int {
 	// From an index that table.remove has cut off, gopher-lua would skip a field.
 	if n, ok := key.(lua.LNumber); ok && t.RawGet(key) == lua.LNil {
 		if i := int(n); lua.LNumber(i) == n && i < lua.MaxArrayIndex && i > t.Len() {
-			if key = lua.LNumber(t.Len()); t.Len() == 0 {
+			key = lua.LNumber(t.Len())
+			if t.Len() == 0 {
 				key = lua.LNil
 			}
 		}

@@ -41,7 +41,8 @@ func compileScript(source string) (*lua.FunctionProto, error) {
 		return nil, err
 	}
 	const overhead = 1 << 10
-	if cache.size += len(source) + overhead; cache.protos == nil || cache.size > cacheSize {
+	cache.size += len(source) + overhead
+	if cache.protos == nil || cache.size > cacheSize {
 		cache.protos, cache.size = map[string]*lua.FunctionProto{}, len(source)+overhead
 	}
 	cache.protos[source] = proto
@@ -53,7 +54,7 @@ func compile(source, name string) (*lua.FunctionProto, error) {
 	if err != nil {
 		return nil, syntaxError(err, source, name)
 	}
-	mend(reflect.ValueOf(chunk))
+	rewrite(reflect.ValueOf(chunk))
 	proto, err := lua.Compile(chunk, name)
 	if err != nil {
 		return nil, syntaxError(err, source, name)
@@ -87,25 +88,25 @@ func syntaxError(err error, source, name string) error {
 	return fmt.Errorf("%s:%d: %s near '%s'", name, line, message, token)
 }
 
-// mend rewrites, from the leaves up, the syntax that gopher-lua would run
+// rewrite replaces, from the leaves up, the syntax that gopher-lua would run
 // differently from Lua 5.1.
-func mend(v reflect.Value) {
+func rewrite(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Slice:
 		for i := range v.Len() {
-			mend(v.Index(i))
+			rewrite(v.Index(i))
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			mend(v.Field(i))
+			rewrite(v.Field(i))
 		}
 	case reflect.Pointer:
-		mend(v.Elem())
+		rewrite(v.Elem())
 	case reflect.Interface:
 		if v.IsNil() {
 			return
 		}
-		mend(v.Elem())
+		rewrite(v.Elem())
 		switch node := v.Interface().(type) {
 		case *ast.StringConcatOpExpr:
 			v.Set(reflect.ValueOf(concatCall(node)))

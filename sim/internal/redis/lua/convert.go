@@ -83,7 +83,8 @@ func (b *replyBuilder) value(v lua.LValue, depth int) (reply resp.Value) {
 	case *lua.LTable:
 		reply = b.table(v, depth)
 	}
-	if b.size += elementBytes + len(reply.Str); b.size > MaxReply {
+	b.size += elementBytes + len(reply.Str)
+	if b.size > MaxReply {
 		b.refusal = limit("a script may return at most %d MiB", MaxReply>>20)
 	}
 	return reply

@@ -83,12 +83,14 @@ func (d *jsonDecoder) value(depth int) lua.LValue {
 }
 
 func (d *jsonDecoder) members(end, separator string, read func()) {
-	if d.scan(); d.token == end {
+	d.scan()
+	if d.token == end {
 		return
 	}
 	for {
 		read()
-		if d.scan(); d.token == end {
+		d.scan()
+		if d.token == end {
 			return
 		}
 		d.want("T_COMMA", separator)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 func echo(args []string) resp.Value { return resp.Bulks(args...) }
@@ -115,6 +116,7 @@ func TestNothingShared(t *testing.T) {
 }
 
 func TestEachLimitStopsAScript(t *testing.T) {
+	testenv.Long(t)
 	const steps, long = "at most 10000000 steps", "strings of at most 32 MiB"
 	for _, c := range []struct{ name, source, want string }{
 		{"loop", "\nwhile true do end", steps + " script: " + sha1Hex("\nwhile true do end") + ", on @user_script:2."},

@@ -16,7 +16,8 @@ func concat(c call) int {
 		pieces, size := append(make([]string, 0, 8), text), len(text)
 		for ; rightIsText && i >= 1 && lua.LVCanConvToString(c.Get(i)); i-- {
 			piece := c.stringArg(i)
-			if pieces, size = append(pieces, piece), size+len(piece); size > MaxString {
+			pieces, size = append(pieces, piece), size+len(piece)
+			if size > MaxString {
 				return c.stop(stringLimit)
 			}
 		}

@@ -45,7 +45,8 @@ func protect(c call) (thrown lua.LValue) {
 		thread.SetContext(r)
 	}
 	c.XMoveTo(thread, c.GetTop())
-	if thrown, _ = r.try(thread); thrown == nil {
+	thrown, _ = r.try(thread)
+	if thrown == nil {
 		c.Push(lua.LTrue)
 		thread.XMoveTo(c.LState, thread.GetTop())
 		r.spare = append(r.spare, thread)

@@ -46,7 +46,8 @@ func redisCall(c call) int {
 
 func send(c call) resp.Value {
 	r := c.run()
-	if r.calls++; r.calls > MaxCalls || r.halt != nil {
+	r.calls++
+	if r.calls > MaxCalls || r.halt != nil {
 		c.stop(limit("a script may send at most %d commands", MaxCalls))
 	}
 	words := commandOf(c)
@@ -71,7 +72,8 @@ func commandOf(c call) resp.Value {
 		default:
 			return resp.Error("ERR Lua redis lib command arguments must be strings or integers")
 		}
-		if size += elementBytes + len(words[i].Str); size > MaxReply {
+		size += elementBytes + len(words[i].Str)
+		if size > MaxReply {
 			c.stop(limit("a script may send at most %d MiB in one command", MaxReply>>20))
 		}
 	}

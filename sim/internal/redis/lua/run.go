@@ -46,7 +46,8 @@ func newRun(send func(resp.Value) resp.Value) *run {
 // Done stays closed once a limit is passed, so that a script which catches the
 // error fails again at its next instruction.
 func (r *run) Done() <-chan struct{} {
-	if r.steps++; r.steps > MaxSteps && r.halt == nil {
+	r.steps++
+	if r.steps > MaxSteps && r.halt == nil {
 		r.halt = limitError(limit("a script may take at most %d steps", MaxSteps))
 	}
 	if r.halt != nil {

@@ -110,7 +110,8 @@ func format(c call) int {
 			rest = after
 			continue
 		}
-		if arg++; arg > c.GetTop() {
+		arg++
+		if arg > c.GetTop() {
 			return c.badArgument(arg, "no value")
 		}
 		var d conversion

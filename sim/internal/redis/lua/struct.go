@@ -29,7 +29,8 @@ func fields(c call) iter.Seq[field] {
 		}
 		n := 0
 		for ; rest != "" && isDigit(rest[0]); rest = rest[1:] {
-			if n = n*10 + int(rest[0]-'0'); n > math.MaxInt32 {
+			n = n*10 + int(rest[0]-'0')
+			if n > math.MaxInt32 {
 				c.fail("integral size overflow")
 			}
 		}
@@ -45,7 +46,8 @@ func fields(c call) iter.Seq[field] {
 				f.bigEndian = f.code == '>'
 				continue
 			case '!':
-				if f.alignment = number(8); f.alignment == 0 || f.alignment&(f.alignment-1) != 0 {
+				f.alignment = number(8)
+				if f.alignment == 0 || f.alignment&(f.alignment-1) != 0 {
 					c.fail("alignment %d is not a power of 2", f.alignment)
 				}
 				continue
@@ -58,7 +60,8 @@ func fields(c call) iter.Seq[field] {
 			case 'l', 'L', 'T', 'd':
 				f.size = 8
 			case 'i', 'I':
-				if f.size = number(4); f.size > 32 {
+				f.size = number(4)
+				if f.size > 32 {
 					c.fail("integral size %d is larger than limit of 32", f.size)
 				}
 			case 'c':

@@ -21,7 +21,8 @@ func (id entryID) String() string {
 func parseID(text string) (id entryID, ok bool) {
 	const longest = 127
 	ms, seq, hasSeq := strings.Cut(command.Option(text), "-")
-	if id.ms, ok = command.Unsigned(ms); ok && hasSeq {
+	id.ms, ok = command.Unsigned(ms)
+	if ok && hasSeq {
 		id.seq, ok = command.Unsigned(seq)
 	}
 	return id, ok && len(text) <= longest

@@ -112,7 +112,8 @@ func set(db *database, r request) resp.Value {
 	mayWrite := o.existenceHolds(k != nil)
 	var old resp.Value
 	if compares := mayWrite && o.condition != ""; compares || o.get {
-		if old = db.store.call("GET", name); old.IsError() {
+		old = db.store.call("GET", name)
+		if old.IsError() {
 			return old
 		}
 	}

@@ -21,7 +21,8 @@ func (s *storeClient) call(args ...string) resp.Value {
 		return s.failure()
 	}
 	var reply resp.Value
-	if reply, s.err = s.backend.Do(s.clock.now, args); s.err != nil {
+	reply, s.err = s.backend.Do(s.clock.now, args)
+	if s.err != nil {
 		return s.failure()
 	}
 	return reply

@@ -14,13 +14,13 @@ type request struct {
 	instead *resp.Value // if not nil, the client gets it in place of the reply
 }
 
-// dialect follows the replies on a connection to know how to write the next:
+// protocol follows the replies on a connection to know how to write the next:
 // the protocol version, and the commands whose replies EXEC will bring.
-type dialect struct {
-	resp3  bool
-	multi  bool
-	doomed bool // EXEC will fail, and the sandbox no longer keeps or limits what is queued
-	queued []request
+type protocol struct {
+	resp3   bool
+	multi   bool
+	aborted bool // EXEC will fail, and the sandbox no longer keeps or limits what is queued
+	queued  []request
 
 	// Confirmations count shard channels apart from channels and patterns.
 	channels, shards int64
@@ -30,65 +30,65 @@ type dialect struct {
 var harmless = []string{"ERR MULTI calls can not be nested", "ERR WATCH inside MULTI is not allowed"}
 
 // reply appends the sandbox's answer to a request.
-func (d *dialect) reply(b []byte, r request, v resp.Value) []byte {
+func (p *protocol) reply(b []byte, r request, v resp.Value) []byte {
 	switch {
 	case r.instead != nil:
-		d.doomed = true
+		p.aborted = true
 		return resp2(b, *r.instead)
 	case r.name == "EXEC":
-		return d.exec(b, v)
+		return p.exec(b, v)
 	case v.IsError():
-		d.doomed = d.doomed || d.multi && !slices.Contains(harmless, v.Str)
-	case d.multi && v.Kind == resp.KindStatus && v.Str == "QUEUED":
-		if !d.doomed {
-			d.queued = append(d.queued, r)
+		p.aborted = p.aborted || p.multi && !slices.Contains(harmless, v.Str)
+	case p.multi && v.Kind == resp.KindStatus && v.Str == "QUEUED":
+		if !p.aborted {
+			p.queued = append(p.queued, r)
 		}
 	case r.name == "MULTI":
-		d.multi = true
+		p.multi = true
 	case r.name == "DISCARD":
-		d.multi, d.doomed, d.queued = false, false, nil
+		p.multi, p.aborted, p.queued = false, false, nil
 	case r.name == "HELLO":
-		d.resp3 = v.Field("proto").Int == 3
+		p.resp3 = v.Field("proto").Int == 3
 	case strings.HasSuffix(r.name, "SUBSCRIBE"):
-		d.confirm(v)
+		p.confirm(v)
 	}
-	return d.encode(b, r.resp3, v)
+	return p.encode(b, r.resp3, v)
 }
 
-func (d *dialect) exec(b []byte, v resp.Value) []byte {
-	queued := d.queued
-	d.multi, d.doomed, d.queued = false, false, nil
+func (p *protocol) exec(b []byte, v resp.Value) []byte {
+	queued := p.queued
+	p.multi, p.aborted, p.queued = false, false, nil
 	if v.Kind != resp.KindArray || len(v.Elems) != len(queued) {
-		return d.encode(b, plain, v)
+		return p.encode(b, plain, v)
 	}
 	b = appendHeader(b, '*', len(queued))
 	for i, r := range queued {
-		b = d.reply(b, r, v.Elems[i])
+		b = p.reply(b, r, v.Elems[i])
 	}
 	return b
 }
 
-func (d *dialect) push(b []byte, v resp.Value) []byte {
-	d.confirm(v)
-	return d.encode(b, push, v)
+func (p *protocol) push(b []byte, v resp.Value) []byte {
+	p.confirm(v)
+	return p.encode(b, push, v)
 }
 
 // confirm notes the count of subscriptions that a confirmation ends with.
-func (d *dialect) confirm(v resp.Value) {
+func (p *protocol) confirm(v resp.Value) {
 	switch kind, count := v.At(0).Str, v.At(2); {
 	case count.Kind != resp.KindInt:
 	case kind == "ssubscribe" || kind == "sunsubscribe":
-		d.shards = count.Int
+		p.shards = count.Int
 	default:
-		d.channels = count.Int
+		p.channels = count.Int
 	}
 }
 
 // onlyListens reports whether the connection may send nothing but Pub/Sub commands.
-func (d *dialect) onlyListens() bool { return !d.resp3 && d.channels+d.shards > 0 }
+func (p *protocol) onlyListens() bool { return !p.resp3 && p.channels+p.shards > 0 }
 
-func (d *dialect) encode(b []byte, resp3 encoder, v resp.Value) []byte {
-	if d.resp3 {
+func (p *protocol) encode(b []byte, resp3 encoder, v resp.Value) []byte {
+	if p.resp3 {
 		return resp3(b, v)
 	}
 	return resp2(b, v)
