@@ -20,15 +20,15 @@ func parse(t *testing.T, text string) *scenario.Scenario {
 }
 
 func TestCheckFindsWhatIsWrongWithAScriptOrAnExercise(t *testing.T) {
-	const exercise = "steps: [{do: SET k 1}]\nexercises: [{id: e, task: t, goal: {replies: {GET k: 2}}, "
+	const exercise = "steps: [{do: PING}]\nexercises: [{id: e, task: t, goal: {replies: {GET k: 1}}, "
 	for text, want := range map[string]string{
 		"steps: [{do: INCR k, reply: 1}]":                               "",
 		"steps: [{do: INCR k, reply: 2}]":                               "INCR k: want 2, got 1",
 		"steps: [{do: BLPOP k 0, reply: null}]":                         "BLPOP k 0: want null, got no reply",
 		"steps: [{do: INCR k}, {reset: again}, {do: GET k, reply: 1}]":  "GET k: want 1, got null",
 		exercise + "solution: [{do: INCR k}], wrong: [{do: DECR k}]}]":  "",
-		exercise + "solution: [{do: DECR k}]}]":                         "exercise e: solution: GET k: want 2, got 0",
-		exercise + "solution: [{do: INCR k}], wrong: [{do: SET k 2}]}]": "exercise e: wrong answer: goal: want it to be missed",
+		exercise + "solution: [{do: DECR k}]}]":                         "exercise e: solution: GET k: want 1, got -1",
+		exercise + "solution: [{do: INCR k}], wrong: [{do: SET k 1}]}]": "exercise e: wrong answer: goal: want it to be missed",
 	} {
 		failures, err := Check(t.Context(), parse(t, text), nil)
 		got := ""
