@@ -154,6 +154,13 @@ func (r *reader) bulkLength() (int, error) {
 
 // bulk reads size bytes. Like Redis, it does not look at the two that end them.
 func (r *reader) bulk(size int) (string, error) {
+	if whole := size + len(crlf); whole <= r.in.Buffered() {
+		buffered, _ := r.in.Peek(whole) // cannot fail, nor can Discard
+		text := string(buffered[:size])
+		_, _ = r.in.Discard(whole)
+		r.held += size + wordBytes
+		return text, nil
+	}
 	var text strings.Builder
 	for text.Len() < size {
 		piece, err := r.in.Peek(min(size-text.Len(), readBuffer))

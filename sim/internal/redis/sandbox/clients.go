@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/redis/command"
@@ -9,7 +11,7 @@ import (
 
 // clientTable lists the open connections.
 type clientTable struct {
-	byID   map[int64]*Conn
+	open   []*Conn // in the order of their IDs
 	lastID int64
 }
 
@@ -17,14 +19,38 @@ type clientTable struct {
 func (t *clientTable) add(c *Conn) {
 	t.lastID++
 	c.id = t.lastID
-	t.byID[c.id] = c
+	t.open = append(t.open, c)
 }
 
-func (t *clientTable) remove(c *Conn) { delete(t.byID, c.id) }
+func (t *clientTable) remove(c *Conn) {
+	if i, found := t.search(c.id); found {
+		t.open = slices.Delete(t.open, i, i+1)
+	}
+}
+
+// get returns nil if no open connection has that ID.
+func (t *clientTable) get(id int64) *Conn {
+	if i, found := t.search(id); found {
+		return t.open[i]
+	}
+	return nil
+}
+
+func (t *clientTable) search(id int64) (index int, found bool) {
+	return slices.BinarySearchFunc(t.open, id, func(c *Conn, id int64) int { return cmp.Compare(c.id, id) })
+}
+
+func (t *clientTable) ids() []int64 {
+	ids := make([]int64, len(t.open))
+	for i, c := range t.open {
+		ids[i] = c.id
+	}
+	return ids
+}
 
 // subscribers counts the connections that have a subscription.
 func (t *clientTable) subscribers() (count int) {
-	for _, c := range t.byID {
+	for _, c := range t.open {
 		if c.subscriptions.any() {
 			count++
 		}
@@ -34,7 +60,7 @@ func (t *clientTable) subscribers() (count int) {
 
 // memory is about how much the connections take.
 func (t *clientTable) memory() (size int64) {
-	for _, c := range t.byID {
+	for _, c := range t.open {
 		names := 1 + len(c.transaction.watched) + len(c.subscriptions.topics)
 		size += nameMemory*int64(names) + c.inbox.bytes + memoryPerByte*c.transaction.bytes
 		if c.waiter != nil {

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -81,7 +80,7 @@ func clientInfo(c *Conn) string {
 }
 
 func listClients(clients *clientTable, filter []string) resp.Value {
-	ids, kind := slices.Sorted(maps.Keys(clients.byID)), ""
+	ids, kind := clients.ids(), ""
 	switch {
 	case len(filter) == 0:
 	case len(filter) == 2 && command.Option(filter[0]) == "TYPE":
@@ -103,7 +102,7 @@ func listClients(clients *clientTable, filter []string) resp.Value {
 	}
 	var list strings.Builder
 	for _, id := range ids {
-		if c := clients.byID[id]; c != nil && (kind == "" || kind == clientType(c)) {
+		if c := clients.get(id); c != nil && (kind == "" || kind == clientType(c)) {
 			list.WriteString(clientInfo(c))
 		}
 		if list.Len() > MaxReply {
@@ -132,7 +131,7 @@ func unblock(clients *clientTable, blocked *blockedClients, args []string) resp.
 		return resp.Error("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")
 	}
 	id, ok := command.Int(args[2])
-	switch c := clients.byID[id]; {
+	switch c := clients.get(id); {
 	case !ok:
 		return errInteger
 	case c == nil || !c.Parked():

@@ -28,7 +28,7 @@ func info(s *Sandbox, _ *Conn, r request) resp.Value {
 		{"Server", fmt.Sprintf("redis_version:%s redis_mode:standalone uptime_in_seconds:%d",
 			s.store.redisVersion(), (s.Now()-Epoch)/1000)},
 		{"Clients", fmt.Sprintf("connected_clients:%d blocked_clients:%d pubsub_clients:%d",
-			len(s.clients.byID), len(s.blocked.waiters), s.clients.subscribers())},
+			len(s.clients.open), len(s.blocked.waiters), s.clients.subscribers())},
 		{"Memory", fmt.Sprintf("maxmemory:%d maxmemory_policy:noeviction", MaxBytes)},
 		{"Persistence", "loading:0 aof_enabled:0"},
 		{"Stats", fmt.Sprintf("pubsub_channels:%d pubsub_patterns:%d pubsubshard_channels:%d",

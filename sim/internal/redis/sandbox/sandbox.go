@@ -61,7 +61,6 @@ func New(store backend.Store, observe func(c *Conn, args []string, reply resp.Va
 		Options:  Options{Context: context.Background()},
 		observe:  observe,
 		clock:    clock{now: Epoch},
-		clients:  clientTable{byID: map[int64]*Conn{}},
 		watchers: watchTable{},
 		luaTimer: luaTimer{now: time.Now},
 	}

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -146,8 +147,9 @@ func fullStreamInfo(s *stream, now, count int64) resp.Value {
 			with("pending", pendingRows(g.pending, count, true)).
 			with("consumers", fullConsumersInfo(g, count)).reply())
 	}
+	entries := make([]resp.Value, 0, min(cmp.Or(count, s.log.length), s.log.length))
 	return streamCounters(s, now).
-		with("entries", resp.Array(entryReplies(s.log.ascend(minID, maxID), count)...)).
+		with("entries", resp.Array(appendEntries(entries, s.log.ascend(minID, maxID), count)...)).
 		with("groups", resp.Array(groups...)).reply()
 }
 

@@ -41,5 +41,5 @@ func xrange(db *DB, _ int64, args []string) (resp.Value, error) {
 	if len(args) > 4 && count <= 0 {
 		return resp.NilArray, nil
 	}
-	return resp.Array(entryReplies(walk(&s.log, start, end), count)...), nil
+	return resp.Array(appendEntries(nil, walk(&s.log, start, end), count)...), nil
 }

@@ -149,7 +149,7 @@ func (r *readArgs) read(src source) (entries []resp.Value, listed bool) {
 	s, g := src.stream, src.group
 	if !r.grouped {
 		if s != nil && src.after != maxID {
-			entries = entryReplies(s.log.ascend(src.after.next(), maxID), r.count)
+			entries = appendEntries(nil, s.log.ascend(src.after.next(), maxID), r.count)
 		}
 		return entries, entries != nil
 	}

@@ -161,9 +161,8 @@ func (l *entryLog) refreshFirstID() {
 	}
 }
 
-// entryReplies returns the replies of up to count entries, or of all if count is 0.
-func entryReplies(entries iter.Seq[*entry], count int64) []resp.Value {
-	var replies []resp.Value
+// appendEntries adds entries to a reply until it has count elements, or all of them if count is 0.
+func appendEntries(replies []resp.Value, entries iter.Seq[*entry], count int64) []resp.Value {
 	for e := range entries {
 		replies = append(replies, e.reply())
 		if int64(len(replies)) == count {
