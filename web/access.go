@@ -1,12 +1,13 @@
 package web
 
 import (
-	"context"
 	"net/http"
+	"strings"
 
 	"github.com/gorilla/websocket"
 
 	"github.com/acklab/acklab/web/internal/problem"
+	"github.com/acklab/acklab/web/internal/visitor"
 )
 
 // access is who may use a route.
@@ -19,70 +20,65 @@ const (
 	instructor               // who holds the instructor's link
 )
 
-var (
-	errNotInstructor = problem.Forbidden(`only the instructor can do this. If that is you, open the link that acklab printed when it first started, or get a new one from "acklab instructor-link"`)
-	errNotStudent    = problem.Forbidden("this browser has not joined this class, or is no longer in it. Join with the code that your instructor shows")
-)
+func isSocket(pattern string) bool { return strings.HasSuffix(pattern, "/socket") }
 
-// admit gives a request its visitor and their turn, if they may use the route.
-func (s *server) admit(to route) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// serveRoute calls a route's handler for those who may use it, and answers any error.
+func (s *server) serveRoute(to route) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		r = r.WithContext(problem.WithLog(r.Context(), s.Log.With("route", to.pattern)))
-		if to.who == machines {
-			to.handle(w, r)
-			return
+		if to.who != machines {
+			v := s.auth.Identify(w, r)
+			done, err := s.admit(r, &v, to.who)
+			if err != nil {
+				fail(w, r, err)
+				return
+			}
+			defer done()
+			r = r.WithContext(visitor.With(v.Share(r.Context(), s.budget), v))
 		}
-		v := s.identify(w, r)
-		done, err := s.enter(r, &v, to.who)
-		if err != nil {
+		if err := to.handle(w, r); err != nil {
 			fail(w, r, err)
-			return
 		}
-		defer done()
-		to.handle(w, r.WithContext(context.WithValue(s.workFor(r.Context(), v), visitorKey{}, v)))
-	})
+	}
 }
 
-func (s *server) enter(r *http.Request, v *visitor, who access) (done func(), err error) {
+// admit fills in who a visitor is, and gives them a turn that lasts until done is called.
+func (s *server) admit(r *http.Request, v *visitor.Visitor, who access) (done func(), err error) {
 	// A database that fails must not keep an instructor from the pages that need none.
-	err = s.checkInstructor(r)
-	if v.teaches = err == nil; err != nil && who == instructor {
+	err = s.auth.CheckInstructor(r)
+	if err != nil && who == instructor {
 		return nil, err
 	}
-	// A first page takes no place, since a browser that keeps no cookie would take one for each.
-	socket, name := websocket.IsWebSocketUpgrade(r) && isSocket(r.Pattern), ""
-	if v.known || socket {
-		name = v.secret
-	}
-	if v.pass, err = s.gate.Enter(name, v.teaches); err != nil {
+	v.IsInstructor = err == nil
+	if done, err = s.takeTurn(r, v); err != nil {
 		return nil, err
 	}
-	if socket {
-		done, err = v.pass.Socket()
-	} else if done, err = v.pass.Turn(r.Context()); err != nil {
-		done()
-	}
-	if err == nil && who == students {
-		if v.seat, err = s.seat(r.Context(), *v, r.PathValue("class")); err != nil {
+	if who == students {
+		if v.Seat, err = s.auth.Seat(r.Context(), v.Browser, r.PathValue("class")); err != nil {
 			done()
+			return nil, err
 		}
 	}
-	return done, err
+	return done, nil
 }
 
-// checkInstructor asks the store each time, so that a new link ends the old one at once, on every replica.
-func (s *server) checkInstructor(r *http.Request) error {
-	cookie, err := r.Cookie(instructorCookie)
-	if err != nil {
-		return errNotInstructor
+// takeTurn gives a visitor their pass, and counts the request against it.
+func (s *server) takeTurn(r *http.Request, v *visitor.Visitor) (done func(), err error) {
+	opensSocket := websocket.IsWebSocketUpgrade(r) && isSocket(r.Pattern)
+	// A first page takes no place, since a browser that keeps no cookie would take one for each.
+	name := ""
+	if v.HasCookie || opensSocket {
+		name = string(v.Browser)
 	}
-	return s.checkSecret(r.Context(), cookie.Value)
-}
-
-func (s *server) checkSecret(ctx context.Context, secret string) error {
-	is, err := s.store.IsInstructor(ctx, secret)
-	if err == nil && !is {
-		return errNotInstructor
+	if v.Pass, err = s.gate.Enter(name, v.IsInstructor); err != nil {
+		return nil, err
 	}
-	return err
+	if opensSocket {
+		return v.Pass.Socket()
+	}
+	if done, err = v.Pass.Turn(r.Context()); err != nil {
+		done()
+		return nil, err
+	}
+	return done, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 )
 
@@ -51,9 +52,10 @@ func (b *tab) audit(axe, name string, screens ...screen) {
 }
 
 func axeSource(t *testing.T) string {
+	testenv.Long(t)
 	source, err := os.ReadFile("../node_modules/axe-core/axe.min.js")
 	if err != nil {
-		missing(t, `needs axe-core: run "npm ci"`)
+		testenv.Missing(t, `needs axe-core: run "npm ci"`)
 	}
 	return string(source)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 // browser is one Chromium, which the tests share.
@@ -76,9 +77,10 @@ type tab struct {
 
 func newTab(t *testing.T, width, height int64, options ...chromedp.ContextOption) *tab {
 	t.Helper()
+	testenv.Long(t)
 	path := findChromium()
 	if path == "" {
-		missing(t, "no browser: install Chromium, or set ACKLAB_TEST_CHROMIUM to its path")
+		testenv.Missing(t, "no browser: install Chromium, or set ACKLAB_TEST_CHROMIUM to its path")
 	}
 	if browser.Do(func() { launch(path) }); browser.err != nil {
 		t.Fatal(browser.err)

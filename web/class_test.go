@@ -26,7 +26,7 @@ type class struct {
 	path, code string
 }
 
-func serveSchool(t *testing.T, config web.Config) *class {
+func serveCourse(t *testing.T, config web.Config) *class {
 	links := make(chan string, 1)
 	config.Library.Course, config.Ready = cmp.Or(config.Library.Course, kindsCourse()), func(link string) { links <- link }
 	if config.Database == "" {
@@ -38,7 +38,7 @@ func serveSchool(t *testing.T, config web.Config) *class {
 }
 
 func newClass(t *testing.T, config web.Config) *class {
-	c := serveSchool(t, config)
+	c := serveCourse(t, config)
 	c.instructor = newVisitor(t, c.base)
 	c.instructor.get(c.link)
 	return c.another("Streams <b>101</b>")

@@ -23,9 +23,9 @@ func (b *tab) fill(selector, text string) {
 }
 
 func TestAnInstructorTeachesThreeStudents(t *testing.T) {
-	school := serveSchool(t, web.Config{})
-	base, instructor := school.base, ownBrowser(t, 1280, 720)
-	instructor.study(base + school.link)
+	served := serveCourse(t, web.Config{})
+	base, instructor := served.base, ownBrowser(t, 1280, 720)
+	instructor.study(base + served.link)
 	instructor.fill("#name", "Streams\r")
 	instructor.click("#present")
 	instructor.await("#lobby:popover-open")
@@ -194,7 +194,7 @@ func TestAPhoneIsShownEachPollAndToldOfItsRemoval(t *testing.T) {
 }
 
 func TestAStudentWhoWasRemovedWhileAwayIsToldSo(t *testing.T) {
-	s := newSchool(t, web.Config{}, library(t))
+	s := newCluster(t, web.Config{}, library(t))
 	b := ownBrowser(t, 390, 600)
 	b.noisy = true
 	b.study(s.base + "/join/" + s.code)

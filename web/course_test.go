@@ -20,7 +20,7 @@ import (
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web"
-	"github.com/acklab/acklab/web/internal/player"
+	"github.com/acklab/acklab/web/internal/stage/player"
 )
 
 func loadCourse(files ...string) *lessons.Course {

@@ -51,7 +51,7 @@ func (l serverLog) awaits(texts ...string) {
 func TestAnUnexpectedErrorIsALogged500(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
 		log := logOf(t, &config)
-		v := newVisitor(t, serveSchool(t, config).base)
+		v := newVisitor(t, serveCourse(t, config).base)
 		v.expect(v.get("/scenarios/killed-worker?at=-1"), http.StatusBadRequest, "not a whole number")
 		if got := readFile(t, log.file.Name()); got != "" {
 			t.Errorf("a visitor's mistake is logged: %s", got)
@@ -74,7 +74,7 @@ func TestAnUnexpectedErrorIsALogged500(t *testing.T) {
 func TestAFullDiskIsToldLoggedAndUnhealthy(t *testing.T) {
 	config := web.Config{Database: testenv.Postgres(t)}
 	log := logOf(t, &config)
-	v := newVisitor(t, serveSchool(t, config).base)
+	v := newVisitor(t, serveCourse(t, config).base)
 	v.expect(v.get("/healthz"), http.StatusOK, "ok")
 	execute(t, config, `
 		CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
@@ -89,7 +89,7 @@ func TestAFullDiskIsToldLoggedAndUnhealthy(t *testing.T) {
 
 func TestNoSaveFailsOncePostgresIsBack(t *testing.T) {
 	config := web.Config{Database: testenv.Postgres(t)}
-	base := serveSchool(t, config).base
+	base := serveCourse(t, config).base
 	var filling sync.WaitGroup
 	for range 16 {
 		v := newVisitor(t, base)

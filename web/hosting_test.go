@@ -24,7 +24,7 @@ func TestBehindATLSProxy(t *testing.T) {
 	for _, keepsHost := range []bool{true, false} {
 		proxy := httptest.NewUnstartedServer(nil)
 		public := "https://" + proxy.Listener.Addr().String()
-		c := serveSchool(t, web.Config{PublicURL: public + "/"})
+		c := serveCourse(t, web.Config{PublicURL: public + "/"})
 		inner, _ := url.Parse(c.base)
 		proxy.Config.Handler = &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 			if r.SetURL(inner); keepsHost {
@@ -71,7 +71,7 @@ func TestThePublicNameIsAnsweredTo(t *testing.T) {
 }
 
 func TestAFullServerSaysSoAndThoseInsideGoOn(t *testing.T) {
-	c := serveSchool(t, web.Config{MaxVisitors: 2})
+	c := serveCourse(t, web.Config{MaxVisitors: 2})
 	var inside []*client
 	for range 2 {
 		inside = append(inside, newVisitor(t, c.base).connect("/scenarios/killed-worker"))

@@ -42,20 +42,20 @@ func library(t *testing.T, files ...string) web.Library {
 	return lib
 }
 
-// school is a class on two replicas if its database can be shared, and else on one.
+// cluster is a class on two replicas if its database can be shared, and else on one.
 // The instructor uses the first, and students the last.
-type school struct {
+type cluster struct {
 	*class
 	last    string
 	reloads []chan web.Library
 	stops   []func()
 }
 
-func newSchool(t *testing.T, config web.Config, lib web.Library) *school {
+func newCluster(t *testing.T, config web.Config, lib web.Library) *cluster {
 	if config.Database == "" {
 		config.Data = cmp.Or(config.Data, t.TempDir())
 	}
-	s := &school{class: &class{t: t, config: config}}
+	s := &cluster{class: &class{t: t, config: config}}
 	link := s.start(lib)
 	s.instructor = newVisitor(t, s.base)
 	s.instructor.get(link)
@@ -64,7 +64,7 @@ func newSchool(t *testing.T, config web.Config, lib web.Library) *school {
 }
 
 // start returns the instructor's link, the first time.
-func (s *school) start(lib web.Library) (link string) {
+func (s *cluster) start(lib web.Library) (link string) {
 	s.reloads, s.stops = nil, nil
 	for i := 0; i == 0 || i == 1 && s.config.Database != ""; i++ {
 		config, reloads, links := s.config, make(chan web.Library), make(chan string, 1)
@@ -80,7 +80,7 @@ func (s *school) start(lib web.Library) (link string) {
 }
 
 // restart moves the instructor, and some students, to new servers on the same data.
-func (s *school) restart(lib web.Library, students ...*visitor) {
+func (s *cluster) restart(lib web.Library, students ...*visitor) {
 	for _, stop := range s.stops {
 		stop()
 	}
@@ -91,21 +91,21 @@ func (s *school) restart(lib web.Library, students ...*visitor) {
 	}
 }
 
-func (s *school) reload(lib web.Library) {
+func (s *cluster) reload(lib web.Library) {
 	for _, reloads := range s.reloads {
 		reloads <- lib
 	}
 }
 
 // attend joins a student, and opens their page.
-func (s *school) attend(name string) (*visitor, *client) {
+func (s *cluster) attend(name string) (*visitor, *client) {
 	v := s.join(name)
 	v.base = s.last
 	return v, v.connect(s.path + "/room")
 }
 
 // offer has a student offer a run with a command of their own, and the instructor press its button.
-func (s *school) offer(student *visitor, command string) {
+func (s *cluster) offer(student *visitor, command string) {
 	s.t.Helper()
 	fork := student.connect("/scenarios/lag?class=" + path.Base(s.path))
 	if err := fork.act("do", command).Error + fork.send(`{"op":"offer"}`).Error; err != "" {
@@ -159,7 +159,7 @@ func (c *client) endsWith(text string) {
 
 func TestALectureOutlivesAnEditThatBreaksItsRun(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t, "mine", ownScenario))
+		s := newCluster(t, config, library(t, "mine", ownScenario))
 		presenter := s.present("/scenarios/mine?at=6")
 		student, follower := s.attend("A")
 		presenter.act("do", "SET kept yes")
@@ -199,7 +199,7 @@ func TestALectureOutlivesAnEditThatBreaksItsRun(t *testing.T) {
 
 func TestALectureOutlivesTheLossOfWhatItsLinkNames(t *testing.T) {
 	const exercise = "queue: orders\njobs: {email: {takes: 1s, group: workers}}\nexercises: [{id: try, task: Try., allow: [do], goal: {done: 0}}]\n"
-	s := newSchool(t, web.Config{}, library(t, "mine", ownScenario+exercise))
+	s := newCluster(t, web.Config{}, library(t, "mine", ownScenario+exercise))
 	for address, want := range map[string]string{
 		"/scenarios/mine/exercises/try": "without its exercise",
 		"/scenarios/mine?program=idles": "without its program",
@@ -217,7 +217,7 @@ func TestALectureOutlivesTheLossOfWhatItsLinkNames(t *testing.T) {
 
 func TestALectureOutlivesItsFile(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t, "mine", ownScenario))
+		s := newCluster(t, config, library(t, "mine", ownScenario))
 		presenter := s.present("/scenarios/mine?at=2")
 		student, follower := s.attend("A")
 
@@ -239,7 +239,7 @@ func TestALectureOutlivesItsFile(t *testing.T) {
 
 func TestOpenPagesPickUpEditsAndNewScenarios(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t, "mine", ownScenario))
+		s := newCluster(t, config, library(t, "mine", ownScenario))
 		presenter := s.present("/scenarios/mine?at=2")
 		_, follower := s.attend("A")
 		follower.mustVote(1)
@@ -271,7 +271,7 @@ func TestOpenPagesPickUpEditsAndNewScenarios(t *testing.T) {
 
 func TestAStudentsRunLeavesTheLectureAsItWas(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t))
+		s := newCluster(t, config, library(t))
 		presenter := s.present(atQuestion)
 		ada, early := s.attend("Ada")
 		bob, late := s.attend("Bob")
@@ -307,7 +307,7 @@ func TestAStudentsRunLeavesTheLectureAsItWas(t *testing.T) {
 
 func TestAStudentsRunGoesWithTheStudent(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t))
+		s := newCluster(t, config, library(t))
 		presenter := s.present(atQuestion)
 		_, follower := s.attend("Stays")
 		for _, named := range []bool{true, false} {
@@ -338,7 +338,7 @@ func TestAStudentsRunGoesWithTheStudent(t *testing.T) {
 
 func TestQuestionsWithTheSameWordsAreAskedApart(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t, "mine", ownScenario))
+		s := newCluster(t, config, library(t, "mine", ownScenario))
 		presenter := s.present("/scenarios/mine?at=2")
 		_, follower := s.attend("A")
 		follower.mustVote(0)
@@ -375,7 +375,7 @@ func TestALonePlayerAnswersEachQuestionForItself(t *testing.T) {
 
 func TestAPollStaysThroughThePresentersActions(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t))
+		s := newCluster(t, config, library(t))
 		presenter := s.present(atQuestion)
 		ballot := presenter.ballot()
 		for i, action := range [][3]string{{"do", "XLEN orders", "XLEN"}, {"do", "SET k v", "SET k v"}, {"wait", "10s", "XACK"}} {
@@ -406,7 +406,7 @@ func TestAPollStaysThroughThePresentersActions(t *testing.T) {
 
 func TestAStudentWhoLeavesAndComesBackCountsOnce(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t))
+		s := newCluster(t, config, library(t))
 		presenter := s.present(atQuestion)
 		_, stays := s.attend("Stays")
 		stays.mustVote(0)
@@ -440,7 +440,7 @@ func TestAStudentWhoLeavesAndComesBackCountsOnce(t *testing.T) {
 
 func TestDeletingAClassEndsItsPages(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		s := newSchool(t, config, library(t))
+		s := newCluster(t, config, library(t))
 		presenter := s.present(atQuestion)
 		_, follower := s.attend("A")
 		s.instructor.post(s.path + "/delete")

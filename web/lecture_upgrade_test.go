@@ -18,7 +18,7 @@ func oldRoomShowing(t *testing.T, config web.Config, name string) *class {
 		t.Fatal(err)
 	}
 	execute(t, config, `UPDATE classes SET room = replace(room, '"view":', '"whose":"`+name+`","view":')`)
-	c := serveSchool(t, config)
+	c := serveCourse(t, config)
 	c.path = "/classes/" + column(t, database(t, config), "SELECT id FROM classes")[0]
 	return c
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -15,13 +16,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/acklab/acklab/web/internal/player"
 	"github.com/acklab/acklab/web/internal/problem"
 )
 
 // metrics are what /metrics tells. Like the log they name a route, and never an address, which may hold a secret.
 type metrics struct {
-	serve        http.HandlerFunc
+	handler      http.Handler
 	requests     *prometheus.CounterVec
 	requestTimes *prometheus.HistogramVec
 	frameTimes   prometheus.Histogram
@@ -39,9 +39,9 @@ func (s *server) newMetrics() metrics {
 	}
 	gauge("acklab_visitors", "Visitors who have a place.", s.gate.Visitors)
 	gauge("acklab_max_visitors", "Places for visitors.", func() int { return s.MaxVisitors })
-	gauge("acklab_sandboxes", "Live sandboxes, resting or not.", func() int { return len(s.lab.Entries()) })
+	gauge("acklab_sandboxes", "Live sandboxes, resting or not.", func() int { return len(s.sandboxes.Entries()) })
 	return metrics{
-		serve:        promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP,
+		handler:      promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
 		requests:     with.NewCounterVec(prometheus.CounterOpts{Name: "acklab_requests_total", Help: "Requests that have ended."}, []string{"route", "status"}),
 		requestTimes: with.NewHistogramVec(prometheus.HistogramOpts{Name: "acklab_request_seconds", Help: "Time taken by requests other than sockets."}, []string{"route"}),
 		frameTimes:   with.NewHistogram(prometheus.HistogramOpts{Name: "acklab_frame_seconds", Help: "Time taken to answer a stage's request.", Buckets: prometheus.ExponentialBuckets(0.001, 2, 12)}),
@@ -50,29 +50,35 @@ func (s *server) newMetrics() metrics {
 	}
 }
 
+func (m *metrics) serve(w http.ResponseWriter, r *http.Request) error {
+	m.handler.ServeHTTP(w, r)
+	return nil
+}
+
 // observe counts and logs each request.
-func (s *server) observe(next http.Handler) http.Handler {
+func (m *metrics) observe(next http.Handler, log *slog.Logger) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		m := httpsnoop.CaptureMetrics(next, w, r)
+		got := httpsnoop.CaptureMetrics(next, w, r)
 		route := cmp.Or(r.Pattern, "none")
 		if !isSocket(route) {
-			s.metrics.requestTimes.WithLabelValues(route).Observe(m.Duration.Seconds())
-		} else if m.Code == http.StatusOK {
-			m.Code = http.StatusSwitchingProtocols // which was written straight to the connection
+			m.requestTimes.WithLabelValues(route).Observe(got.Duration.Seconds())
+		} else if got.Code == http.StatusOK {
+			got.Code = http.StatusSwitchingProtocols // which was written straight to the connection
 		}
-		s.metrics.requests.WithLabelValues(route, strconv.Itoa(m.Code)).Inc()
-		s.Log.Info("request", "route", route, "status", m.Code, "ms", m.Duration.Milliseconds())
+		m.requests.WithLabelValues(route, strconv.Itoa(got.Code)).Inc()
+		log.Info("request", "route", route, "status", got.Code, "ms", got.Duration.Milliseconds())
 	})
 }
 
 // health says whether the server can do its work. A full one can.
-func (s *server) health(w http.ResponseWriter, r *http.Request) {
+func (s *server) health(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
 	defer cancel()
 	w.Header().Set("Cache-Control", "no-store")
-	if err := cmp.Or(s.store.Check(ctx), player.Problem(s.Backend.Ping(ctx))); err != nil {
+	if err := cmp.Or(s.store.Check(ctx), problem.FromEngine(s.Backend.Ping(ctx))); err != nil {
 		http.Error(w, problem.Report(ctx, err).Message, http.StatusServiceUnavailable)
-		return
+	} else {
+		fmt.Fprintln(w, "ok")
 	}
-	fmt.Fprintln(w, "ok")
+	return nil
 }

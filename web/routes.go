@@ -3,16 +3,18 @@ package web
 import (
 	"net/http"
 
-	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/web/internal/paths"
 	"github.com/acklab/acklab/web/internal/problem"
-	"github.com/acklab/acklab/web/internal/view"
+	"github.com/acklab/acklab/web/internal/respond"
+	"github.com/acklab/acklab/web/internal/stage"
 )
 
-// route is an address, and who may use it.
+// route is an address, who may use it, and its handler. In the table, page gives a handler the course's
+// layout, card an exercise's card, form reads a form and redirects, and api answers with JSON.
 type route struct {
 	pattern string
 	who     access
-	handle  http.HandlerFunc
+	handle  respond.Handler
 }
 
 func (s *server) routes() []route {
@@ -22,89 +24,98 @@ func (s *server) routes() []route {
 		class      = "/classes/{class}"
 		assignment = class + "/assignments/{assignment}"
 	)
+	h := s.newHandlers()
+	page, card := h.layout.Handle, h.exercises.Handle
 	return []route{
 		{"GET /static/{file...}", machines, serveStatic},
 		{"GET /healthz", machines, s.health},
 		{"GET /metrics", machines, s.metrics.serve},
 
-		{"GET /{$}", anyone, http.RedirectHandler(view.Path(s.Library.Scenarios[0], nil), http.StatusFound).ServeHTTP},
-		{"GET /scenarios", anyone, s.coursePage(s.index)},
-		{"GET " + run, anyone, stagePage(s.openRun)},
-		{"GET " + run + "/socket", anyone, s.socket(s.openRun)},
-		{"GET " + run + "/live", anyone, s.goLive(s.forkRun)},
-		{"POST " + run + "/live", anyone, s.goLive(s.forkRun)},
-		{"GET " + exercise, anyone, stagePage(s.openRun)},
-		{"GET " + exercise + "/socket", anyone, s.socket(s.openRun)},
-		{"GET " + exercise + "/live", anyone, s.goLive(s.forkRun)},
-		{"POST " + exercise + "/live", anyone, s.goLive(s.forkRun)},
-		{"GET " + run + "/explore", anyone, s.explorerPage},
-		{"POST " + run + "/explore", anyone, s.exploreEdit},
-		{"GET /playground", anyone, s.goLive(s.blankSandbox)},
-		{"POST /playground", anyone, s.goLive(s.blankSandbox)},
-		{"GET /sandboxes/{id}", anyone, stagePage(s.openLive)},
-		{"GET /sandboxes/{id}/socket", anyone, s.socket(s.openLive)},
-		{"GET /sandboxes/{id}/scenario.yaml", anyone, s.saveScenario},
-		{"POST /api/sandboxes", anyone, s.createSandbox},
-		{"GET /api/commands", anyone, func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, stage.Commands()) }},
+		{"GET /{$}", anyone, s.home},
+		{"GET /scenarios", anyone, page(h.lessons.Scenarios)},
+		{"GET " + run, anyone, stage.Page(h.runs.Open)},
+		{"GET " + run + "/socket", anyone, h.updates.Socket(h.runs.Open)},
+		{"GET " + run + "/live", anyone, h.live.Fork},
+		{"POST " + run + "/live", anyone, h.live.Fork},
+		{"GET " + exercise, anyone, stage.Page(h.runs.Open)},
+		{"GET " + exercise + "/socket", anyone, h.updates.Socket(h.runs.Open)},
+		{"GET " + exercise + "/live", anyone, h.live.Fork},
+		{"POST " + exercise + "/live", anyone, h.live.Fork},
+		{"GET " + run + "/explore", anyone, h.explorer.Page},
+		{"POST " + run + "/explore", anyone, api(h.explorer.Edit)},
+		{"GET /playground", anyone, h.live.Blank},
+		{"POST /playground", anyone, h.live.Blank},
+		{"GET /sandboxes/{id}", anyone, stage.Page(h.live.Open)},
+		{"GET /sandboxes/{id}/socket", anyone, h.updates.Socket(h.live.Open)},
+		{"GET /sandboxes/{id}/scenario.yaml", anyone, h.live.Save},
+		{"POST /api/sandboxes", anyone, h.live.Create},
+		{"GET /api/commands", anyone, api(stage.Commands)},
 
-		{"GET /course", anyone, s.coursePage(courseMap)},
-		{"GET /lessons/{lesson}", anyone, s.coursePage(s.lessonPage)},
-		{"GET /glossary", anyone, s.coursePage(glossary)},
-		{"GET /search", anyone, s.coursePage(s.search)},
-		{"GET /api/edition", anyone, s.currentEdition},
-		{"GET /exercises/{exercise}", anyone, s.card(cardState)},
-		{"GET /exercises/{exercise}/hints/{count}", anyone, s.card(hints)},
-		{"POST /exercises/{exercise}/attempts", anyone, s.card(s.attempt)},
-		{"PUT /exercises/{exercise}/program", anyone, s.card(s.saveProgram)},
-		{"GET /flashcards", anyone, s.coursePage(flashcards)},
-		{"POST /flashcards", anyone, form(s.rate)},
-		{"GET /progress", anyone, s.coursePage(s.progressPage)},
-		{"GET /progress/export", anyone, s.export},
-		{"POST /progress/import", anyone, s.importFile},
-		{"POST /progress/delete", anyone, form(s.deleteProgress)},
-		{"POST /progress/leave", anyone, form(s.leaveComputer)},
-		{"GET /recover/{secret}", anyone, s.coursePage(s.recoveryPage)},
-		{"POST /recover/{secret}", anyone, form(s.recover)},
+		{"GET /course", anyone, page(h.lessons.Map)},
+		{"GET /lessons/{lesson}", anyone, page(h.lessons.Lesson)},
+		{"GET /glossary", anyone, page(h.lessons.Glossary)},
+		{"GET /search", anyone, page(h.lessons.Search)},
+		{"GET /api/edition", anyone, api(h.layout.ContentID)},
+		{"GET /exercises/{exercise}", anyone, card(h.exercises.State)},
+		{"GET /exercises/{exercise}/hints/{count}", anyone, card(h.exercises.Hints)},
+		{"POST /exercises/{exercise}/attempts", anyone, card(h.exercises.Attempt)},
+		{"PUT /exercises/{exercise}/program", anyone, card(h.exercises.SaveProgram)},
+		{"GET /flashcards", anyone, page(h.flashcards.Page)},
+		{"POST /flashcards", anyone, form(h.flashcards.Rate)},
+		{"GET /progress", anyone, page(h.progress.Page)},
+		{"GET /progress/export", anyone, h.progress.Export},
+		{"POST /progress/import", anyone, h.progress.Import},
+		{"POST /progress/delete", anyone, form(h.progress.Delete)},
+		{"POST /progress/leave", anyone, form(h.progress.Leave)},
+		{"GET /recover/{secret}", anyone, page(h.progress.RecoveryPage)},
+		{"POST /recover/{secret}", anyone, form(h.progress.Recover)},
 
-		{"GET /join", anyone, s.joinPage},
-		{"GET /join/{code}", anyone, s.joinPage},
-		{"POST /join", anyone, form(s.join)},
-		{"GET " + class + "/room", students, s.roomPage},
-		{"GET " + class + "/room/socket", students, s.follow},
-		{"POST " + class + "/leave", students, form(s.leave)},
+		{"GET /join", anyone, h.members.JoinPage},
+		{"GET /join/{code}", anyone, h.members.JoinPage},
+		{"POST /join", anyone, form(h.members.Join)},
+		{"GET " + class + "/room", students, h.following.Page},
+		{"GET " + class + "/room/socket", students, h.following.Socket},
+		{"POST " + class + "/leave", students, form(h.members.Leave)},
 
-		{"GET /instructor/{secret}", machines, s.becomeInstructor},
-		{"POST /instructor/leave", instructor, form(s.stopInstructing)},
-		{"GET /classes", instructor, s.coursePage(s.classesPage)},
-		{"POST /classes", instructor, form(s.createClass)},
-		{"GET " + class, instructor, s.coursePage(s.classPage)},
-		{"POST " + class + "/code", instructor, form(s.setCode)},
-		{"POST " + class + "/delete", instructor, form(s.deleteClass)},
-		{"POST " + class + "/students/{seat}/remove", instructor, form(s.removeStudent)},
-		{"POST " + class + "/students/{seat}/link", instructor, s.coursePage(s.newRecoveryLink)},
-		{"GET " + class + "/students/{seat}/exercises/{exercise}", instructor, s.coursePage(s.workPage)},
-		{"GET " + class + "/present", instructor, stagePage(s.openLectern)},
-		{"GET " + class + "/present/socket", instructor, s.socket(s.openLectern)},
-		{"POST " + class + "/present", instructor, form(s.present)},
-		{"GET " + class + "/assignments/new", instructor, s.coursePage(s.draftPage)},
-		{"POST " + class + "/assignments", instructor, form(s.saveAssignment)},
-		{"GET " + assignment, instructor, s.coursePage(s.bookPage)},
-		{"GET " + assignment + "/grid", instructor, s.bookGrid},
-		{"GET " + assignment + "/grades.csv", instructor, s.exportGrades},
-		{"GET " + assignment + "/edit", instructor, s.coursePage(s.draftPage)},
-		{"POST " + assignment, instructor, form(s.saveAssignment)},
-		{"POST " + assignment + "/delete", instructor, form(s.deleteAssignment)},
+		{"GET /instructor/{secret}", machines, h.instructor.SignIn},
+		{"POST /instructor/leave", instructor, form(h.instructor.SignOut)},
+		{"GET /classes", instructor, page(h.classes.List)},
+		{"POST /classes", instructor, form(h.classes.Create)},
+		{"GET " + class, instructor, page(h.classes.Page)},
+		{"POST " + class + "/code", instructor, form(h.classes.SetCode)},
+		{"POST " + class + "/delete", instructor, form(h.classes.Delete)},
+		{"POST " + class + "/students/{seat}/remove", instructor, form(h.classes.RemoveStudent)},
+		{"POST " + class + "/students/{seat}/link", instructor, page(h.classes.NewRecoveryLink)},
+		{"GET " + class + "/students/{seat}/exercises/{exercise}", instructor, page(h.grades.Attempts)},
+		{"GET " + class + "/present", instructor, stage.Page(h.presenting.Open)},
+		{"GET " + class + "/present/socket", instructor, h.updates.Socket(h.presenting.Open)},
+		{"POST " + class + "/present", instructor, form(h.presenting.Present)},
+		{"GET " + class + "/assignments/new", instructor, page(h.assignments.Form)},
+		{"POST " + class + "/assignments", instructor, form(h.assignments.Save)},
+		{"GET " + assignment, instructor, page(h.grades.Page)},
+		{"GET " + assignment + "/grid", instructor, api(h.grades.Update)},
+		{"GET " + assignment + "/grades.csv", instructor, h.grades.Export},
+		{"GET " + assignment + "/edit", instructor, page(h.assignments.Form)},
+		{"POST " + assignment, instructor, form(h.assignments.Save)},
+		{"POST " + assignment + "/delete", instructor, form(h.assignments.Delete)},
 
-		{"GET /", anyone, func(w http.ResponseWriter, r *http.Request) {
-			fail(w, r, problem.NotFound("there is no page at %s", r.URL.Path))
-		}},
+		{"GET /", anyone, notFound},
 	}
 }
 
 func (s *server) handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, route := range s.routes() {
-		mux.Handle(route.pattern, s.admit(route))
+		mux.Handle(route.pattern, s.serveRoute(route))
 	}
-	return s.observe(s.guard(mux))
+	return s.metrics.observe(guard(mux, s.Host, s.origin), s.Log)
+}
+
+func (s *server) home(w http.ResponseWriter, r *http.Request) error {
+	http.Redirect(w, r, paths.Scenario(s.Library.Scenarios[0], nil), http.StatusFound)
+	return nil
+}
+
+func notFound(_ http.ResponseWriter, r *http.Request) error {
+	return problem.NotFound("there is no page at %s", r.URL.Path)
 }

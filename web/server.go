@@ -1,27 +1,38 @@
 // Package web serves acklab's pages, the WebSocket that keeps them live, and the RESP port.
+//
+// It has the server itself: the table of routes, the guards in front of them, and the answer to an
+// error. The handlers and their templates are in internal/stage, internal/course and internal/classroom.
 package web
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/live"
 	"github.com/acklab/acklab/sim/share"
-	"github.com/acklab/acklab/sim/stage"
+	simstage "github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/web/internal/classroom/gradebook"
+	"github.com/acklab/acklab/web/internal/classroom/room"
+	"github.com/acklab/acklab/web/internal/content"
 	"github.com/acklab/acklab/web/internal/gate"
-	"github.com/acklab/acklab/web/internal/lab"
-	"github.com/acklab/acklab/web/internal/room"
+	"github.com/acklab/acklab/web/internal/request"
+	"github.com/acklab/acklab/web/internal/socket"
+	"github.com/acklab/acklab/web/internal/stage"
+	"github.com/acklab/acklab/web/internal/stage/sandboxes"
+	"github.com/acklab/acklab/web/internal/stage/stageui"
 	"github.com/acklab/acklab/web/internal/store"
+	"github.com/acklab/acklab/web/internal/visitor"
 )
 
 // Library is the scenarios and lessons that a server offers.
@@ -63,71 +74,114 @@ type Config struct {
 	Ready func(instructorLink string)
 }
 
+// DefaultMemory is the [Config.Memory] of a server that is given none.
+const DefaultMemory = 1 << 30
+
 const (
 	defaultMaxVisitors = 2500
+	// guests is the one share of the Redis clients that cannot be told apart. No cookie's secret looks like it.
+	guests = "Redis clients with no password"
 	// stopWithin is how long requests that are under way have to finish, once the server is told to stop.
 	stopWithin = 10 * time.Second
 )
 
+// server holds what its handlers share.
 type server struct {
 	Config
-	ctx      context.Context // ends when the server is told to stop
-	edition  atomic.Pointer[edition]
-	store    *store.Store
-	gate     *gate.Gate
-	budget   *share.Budget
-	hall     *room.Hall
-	lab      lab.Lab
-	metrics  metrics
-	marking  marking
-	respAddr net.Addr
-	sockets  sync.WaitGroup
+	ctx       context.Context // ends when the server is told to stop
+	origin    request.Origin
+	respAddr  net.Addr
+	content   *content.Current
+	store     *store.Store
+	auth      *visitor.Auth
+	gate      *gate.Gate
+	budget    *share.Budget
+	sockets   *socket.Server
+	sandboxes *sandboxes.Registry
+	rooms     *room.Registry
+	books     *gradebook.Cache
+	metrics   metrics
+}
+
+func newServer(ctx context.Context, config Config, origin request.Origin, respAddr net.Addr, db *store.Store) *server {
+	config.MaxVisitors = cmp.Or(config.MaxVisitors, defaultMaxVisitors)
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	s := &server{
+		Config: config, ctx: ctx, origin: origin, respAddr: respAddr, store: db,
+		content:   &content.Current{},
+		auth:      &visitor.Auth{Store: db, Origin: origin},
+		gate:      gate.New(config.MaxVisitors),
+		budget:    newBudget(cmp.Or(config.Memory, DefaultMemory)),
+		sandboxes: &sandboxes.Registry{},
+		books:     &gradebook.Cache{Source: db.Gradebook},
+	}
+	s.metrics = s.newMetrics()
+	s.sockets = &socket.Server{Lifetime: ctx, Origin: origin, Open: s.metrics.sockets}
+	s.rooms = &room.Registry{Store: db, Backend: config.Backend, Log: config.Log, Content: s.content}
+	s.publish(config.Library)
+	return s
+}
+
+// newBudget returns the part of a server's memory that visitors' runs and sandboxes may keep.
+// The rest is for the server's own data, requests under way, and garbage.
+func newBudget(memory int64) *share.Budget { return share.NewBudget(memory / 16 * 7) }
+
+// publish makes a library the one that is served.
+func (s *server) publish(lib Library) {
+	s.content.Store(&content.Snapshot{
+		ID:       rand.Text(),
+		Course:   cmp.Or(lib.Course, &lessons.Course{}),
+		Mistakes: lib.Mistakes,
+		Catalogue: &stageui.Catalogue{
+			Scenarios:  lib.Scenarios,
+			Tasks:      lib.Tasks,
+			Explorable: stage.Explorable(s.ctx, slices.Concat(lib.Scenarios, lib.Tasks)),
+			Repeatable: s.Backend == nil,
+		},
+	})
+	s.rooms.Reload()
 }
 
 // ErrData is wrapped by the error for a [Config.Data] or [Config.Database] that cannot be used.
 var ErrData = errors.New("cannot keep progress")
 
 func openStore(ctx context.Context, config Config) (*store.Store, error) {
-	kept, err := store.Open(ctx, config.Database, config.Data)
+	db, err := store.Open(ctx, config.Database, config.Data)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrData, err)
 	}
-	return kept, nil
+	return db, nil
 }
 
 // Serve answers browsers on pages and Redis clients on resp, until ctx ends or a listener
 // fails. It returns once the requests under way have finished and every sandbox has been removed.
 // The program must have called [sim.Main].
-func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err error) {
-	if err := stage.Ready(); err != nil {
+func Serve(ctx context.Context, pages, resp net.Listener, config Config) error {
+	if err := simstage.Ready(); err != nil {
 		return err
 	}
 	if len(config.Library.Scenarios) == 0 {
 		return errors.New("there are no scenarios to serve")
 	}
-	if config.PublicURL, err = publicOrigin(config.PublicURL); err != nil {
+	origin, err := request.ParseOrigin(config.PublicURL)
+	if err != nil {
 		return err
 	}
-	config.MaxVisitors, config.Log = cmp.Or(config.MaxVisitors, defaultMaxVisitors), cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	kept, err := openStore(ctx, config)
+	db, err := openStore(ctx, config)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // it was told to stop, and its database is not to blame
 		}
 		return err
 	}
-	defer kept.Close()
-	link, err := instructorLink(ctx, kept, false)
+	defer db.Close()
+	link, err := instructorLink(ctx, db, false)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrData, err)
 	}
-	s := &server{Config: config, ctx: ctx, store: kept, gate: gate.New(config.MaxVisitors), respAddr: resp.Addr()}
-	s.budget = newBudget(cmp.Or(config.Memory, DefaultMemory))
-	s.hall, s.metrics = &room.Hall{Store: kept, Backend: config.Backend, Log: config.Log, Resolve: s.resolve}, s.newMetrics()
-	s.marking = newMarking(kept)
-	s.publish(config.Library)
+	s := newServer(ctx, config, origin, resp.Addr(), db)
 	if config.Ready != nil {
 		config.Ready(link)
 	}
@@ -142,13 +196,13 @@ func Serve(ctx context.Context, pages, resp net.Listener, config Config) (err er
 	})
 	listeners.Go(func() {
 		defer cancel()
-		respErr = live.ServeRESP(share.With(ctx, guests, s.budget), resp, s.lab.Unlock)
+		respErr = live.ServeRESP(share.With(ctx, guests, s.budget), resp, s.sandboxes.WithPassword)
 	})
 	listeners.Go(func() { s.budget.Watch(ctx) })
-	s.tend()
+	s.upkeep()
 	listeners.Wait()
 	s.sockets.Wait()
-	s.lab.Sweep(0)
+	s.sandboxes.Sweep(0)
 	return errors.Join(pagesErr, respErr)
 }
 

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"net"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -23,14 +22,6 @@ import (
 
 // timeLimit only keeps a broken test from hanging.
 const timeLimit = 60 * time.Second
-
-func missing(t testing.TB, why string) {
-	t.Helper()
-	if os.Getenv("CI") == "true" {
-		t.Fatal(why)
-	}
-	t.Skip(why)
-}
 
 func listen(t testing.TB, addr string) net.Listener {
 	t.Helper()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 )
 
@@ -238,10 +239,11 @@ func TestARestartedServerTakesUpTheSameRun(t *testing.T) {
 // startRedis runs a server that the test may kill, and returns once it listens.
 func startRedis(t *testing.T, addr string) (kill func()) {
 	t.Helper()
+	testenv.Long(t)
 	_, port, _ := net.SplitHostPort(addr)
 	cmd := exec.CommandContext(t.Context(), "redis-server", "--bind", "127.0.0.1", "--port", port, "--save", "", "--dir", t.TempDir())
 	if err := cmd.Start(); err != nil {
-		missing(t, "no redis-server on the PATH: "+err.Error())
+		testenv.Missing(t, "no redis-server on the PATH: "+err.Error())
 	}
 	kill = func() { _, _ = cmd.Process.Kill(), cmd.Wait() }
 	t.Cleanup(kill)

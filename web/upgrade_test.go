@@ -34,7 +34,7 @@ func classOfFormatOne(t *testing.T, config web.Config) *class {
 	} else if err := os.WriteFile(config.Data+"/acklab.db", []byte(readFile(t, formatOne+"/acklab.db")), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	c := serveSchool(t, config)
+	c := serveCourse(t, config)
 	c.instructor = newVisitor(t, c.base)
 	c.path = find(t, `href="(/classes/\w+)"`, c.instructor.get(link).body)
 	c.code = find(t, `class="code">([^<]+)`, c.instructor.get(c.path).body)
@@ -99,7 +99,7 @@ func TestBrowsersThatShareACookieOfFormatOneComeApart(t *testing.T) {
 
 func TestAnExportOfFormatOneOpensWhole(t *testing.T) {
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
-		v, file := newVisitor(t, serveSchool(t, config).base), readFile(t, formatOne+"/acklab-progress.json")
+		v, file := newVisitor(t, serveCourse(t, config).base), readFile(t, formatOne+"/acklab-progress.json")
 		v.expect(v.upload(file), http.StatusOK, "Imported 4 answers, 1 program and 1 flashcard, for 30 XP more.")
 		v.mustExport(file)
 	})

@@ -5,12 +5,14 @@ import (
 	"sync"
 	"time"
 
-	"github.com/acklab/acklab/web/internal/lab"
+	"github.com/acklab/acklab/lessons"
+	"github.com/acklab/acklab/web/internal/course"
 	"github.com/acklab/acklab/web/internal/problem"
+	"github.com/acklab/acklab/web/internal/stage/sandboxes"
 )
 
-// tend does what no request asks for, until the server is told to stop.
-func (s *server) tend() {
+// upkeep does what no request asks for, until the server is told to stop.
+func (s *server) upkeep() {
 	ctx := problem.WithLog(s.ctx, s.Log)
 	var tasks sync.WaitGroup
 	tasks.Go(func() { s.followReloads(ctx) })
@@ -18,8 +20,8 @@ func (s *server) tend() {
 	tasks.Go(func() { every(ctx, time.Minute, func() { s.scrub(ctx) }) })
 	every(ctx, time.Minute, func() {
 		s.gate.Sweep()
-		s.lab.Sweep(lab.MaxIdle)
-		s.marking.books.Sweep()
+		s.sandboxes.Sweep(sandboxes.MaxIdle)
+		s.books.Sweep()
 	})
 	tasks.Wait()
 }
@@ -40,13 +42,26 @@ func (s *server) followReloads(ctx context.Context) {
 	for ctx.Err() == nil {
 		current, outdated := context.WithCancel(ctx)
 		var marks sync.WaitGroup
-		marks.Go(func() { s.keepMarks(current, s.edition.Load().course) })
+		marks.Go(func() { s.keepMarks(current, s.content.Load().Course) })
 		if next, ok := s.nextLibrary(ctx); ok {
 			s.publish(next)
 		}
 		outdated()
 		marks.Wait()
 	}
+}
+
+// recheckEvery is when marks are looked over again. That catches an answer which was
+// being graded just as its exercise changed, and any that could not be graded before.
+const recheckEvery = 30 * time.Second
+
+// keepMarks holds the stored marks to a course, until ctx ends.
+func (s *server) keepMarks(ctx context.Context, taught *lessons.Course) {
+	every(ctx, recheckEvery, func() {
+		if err := course.RegradeAll(ctx, s.store, taught); err != nil && ctx.Err() == nil {
+			_ = problem.Report(ctx, problem.Prefix("marks were not brought up to date", err))
+		}
+	})
 }
 
 // nextLibrary waits for one that can be served, or for the end of ctx.
@@ -68,7 +83,7 @@ func (s *server) nextLibrary(ctx context.Context) (next Library, ok bool) {
 // logOutages writes one line when Redis goes away, and one when it is back.
 func (s *server) logOutages(ctx context.Context) {
 	away := false
-	every(ctx, heartbeat, func() {
+	every(ctx, time.Second, func() {
 		switch err := s.Backend.Ping(ctx); {
 		case ctx.Err() != nil:
 		case err != nil && !away:

@@ -2,6 +2,7 @@ package main
 
 import (
 	"go/ast"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -22,18 +23,63 @@ func loadPackages(t *testing.T, mode packages.LoadMode, patterns ...string) []*p
 
 // layers lists what each part may import of the module, besides what is under itself.
 var layers = map[string][]string{
-	"sim":                 nil,
-	"sim/gradetest":       {"sim", "scenarios"},
-	"scenarios":           {"sim"},
-	"lessons":             {"sim", "scenarios"},
-	"static":              nil,
-	"web":                 {"lessons", "sim", "static"},
-	"web/internal/store":  {"web/internal/problem"},
-	"web/internal/gate":   {"web/internal/problem"},
-	"web/internal/lab":    {"sim", "web/internal/problem"},
-	"web/internal/player": {"sim", "web/internal/problem"},
-	"cmd":                 {"web", "lessons", "scenarios", "sim"},
-	"docs":                nil,
+	"sim":           nil,
+	"sim/gradetest": {"sim", "scenarios"},
+	"scenarios":     {"sim"},
+	"lessons":       {"sim", "scenarios"},
+	"static":        nil,
+	"web":           {"lessons", "sim", "static"},
+	"cmd":           {"web", "lessons", "scenarios", "sim"},
+	"docs":          nil,
+}
+
+// webLayers does the same within web/internal, from the bottom up. Only web itself may import them all.
+var webLayers = map[string][]string{
+	"model":   nil,
+	"paths":   nil,
+	"problem": nil,
+	"request": nil,
+	"respond": nil,
+	"ui":      {"problem"},
+	"gate":    {"problem"},
+	"store":   {"problem", "model"},
+	"visitor": {"problem", "model", "request", "gate", "store"},
+	"socket":  {"request", "visitor"},
+
+	"stage/listings":        nil,
+	"stage/player":          {"problem", "paths"},
+	"stage/sandboxes":       {"problem"},
+	"stage/stageui":         {"paths", "ui", "stage/listings", "stage/player"},
+	"course/search":         nil,
+	"course/progress":       {"problem", "model"},
+	"course/courseui":       {"model", "paths", "ui", "stage/player", "stage/stageui", "course/search", "course/progress"},
+	"content":               {"problem", "stage/player", "stage/stageui", "course/search"},
+	"classroom/gradebook":   {"model", "course/progress"},
+	"classroom/classroomui": {"model", "paths", "ui", "stage/player", "stage/stageui", "course/progress", "course/courseui", "classroom/gradebook"},
+	"classroom/room":        {"problem", "paths", "ui", "store", "socket", "content", "stage/player", "stage/stageui", "classroom/classroomui"},
+
+	"stage":     forHandlers(),
+	"course":    forHandlers("stage/player"),
+	"classroom": forHandlers("stage", "course"),
+}
+
+// forHandlers returns what any package of handlers may import, and some more.
+func forHandlers(more ...string) []string {
+	return append(more, "model", "paths", "problem", "request", "respond", "ui", "store", "visitor", "socket", "content")
+}
+
+// allLayers returns both tables as one, with whole paths.
+func allLayers() map[string][]string {
+	const internal = "web/internal/"
+	all := maps.Clone(layers)
+	for part, below := range webLayers {
+		allowed := slices.Clone(layers["web"])
+		for _, name := range below {
+			allowed = append(allowed, internal+name)
+		}
+		all[internal+part] = allowed
+	}
+	return all
 }
 
 // strangers are what the engine and the lessons must know nothing of.
@@ -42,6 +88,7 @@ var strangers = []string{"database/sql", "html/template", "github.com/a-h/templ"
 func under(path, part string) bool { return path == part || strings.HasPrefix(path, part+"/") }
 
 func TestImportsPointOneWay(t *testing.T) {
+	layers := allLayers()
 	for _, p := range loadPackages(t, packages.NeedImports, "./...") {
 		from, inside := strings.CutPrefix(p.PkgPath, module)
 		layer := ""
@@ -50,7 +97,8 @@ func TestImportsPointOneWay(t *testing.T) {
 				layer = part
 			}
 		}
-		if inside && layer == "" && !strings.HasPrefix(from, "node_modules/") {
+		unlisted := layer == "" || layer == "web" && from != "web"
+		if inside && unlisted && !strings.HasPrefix(from, "node_modules/") {
 			t.Errorf("%s is in no layer", from)
 		}
 		for path := range p.Imports {
@@ -60,6 +108,27 @@ func TestImportsPointOneWay(t *testing.T) {
 				t.Errorf("%s imports %s", from, to)
 			}
 		}
+	}
+}
+
+// drivers are what no package with templates may link, even by way of another.
+var drivers = []string{"database/sql", "github.com/jackc/pgx/v5", "modernc.org/sqlite"}
+
+func TestTemplatesLinkNoDatabase(t *testing.T) {
+	found := false
+	for _, p := range loadPackages(t, packages.NeedFiles|packages.NeedImports|packages.NeedDeps, "./web/...") {
+		if !slices.ContainsFunc(p.GoFiles, func(name string) bool { return strings.HasSuffix(name, "_templ.go") }) {
+			continue
+		}
+		found = true
+		packages.Visit([]*packages.Package{p}, nil, func(linked *packages.Package) {
+			if slices.Contains(drivers, linked.PkgPath) {
+				t.Errorf("%s has templates, and links %s", p.PkgPath, linked.PkgPath)
+			}
+		})
+	}
+	if !found {
+		t.Error("no package has templates")
 	}
 }
 

@@ -7,7 +7,7 @@ import { Exercise } from "./exercise.js";
 import "./times.js";
 import "./tips.js";
 
-const school = find(document, ".school", HTMLElement);
+const page = find(document, ".school", HTMLElement);
 const exercises = all(".exercise").map((card) => new Exercise(card));
 
 grades().addEventListener("message", () => exercises.forEach((exercise) => exercise.refresh()));
@@ -28,13 +28,13 @@ document.addEventListener("click", async (event) => {
 /** Reloads the page when its author saves a file. */
 async function follow() {
   try {
-    const edition = await (await fetch("/api/edition")).json();
-    if (edition !== school.dataset.edition) return location.reload();
+    const contentId = await (await fetch("/api/edition")).json();
+    if (contentId !== page.dataset.edition) return location.reload();
   } catch {
     // The server is restarting.
   }
   setTimeout(follow, 1000);
 }
 
-if (school.dataset.edition) void follow();
-school.dataset.ready = "";
+if (page.dataset.edition) void follow();
+page.dataset.ready = "";

@@ -1,5 +1,5 @@
 // An exercise in a lesson. The server grades it, and sends back the parts of the page that change.
-// web/exercises.go has the other end.
+// web/internal/course/exercises.go has the other end.
 import { all, closest, find } from "./dom.js";
 import { Editor } from "./editor.js";
 import { morph } from "./morph.js";
@@ -63,8 +63,8 @@ export class Exercise {
     this.#enqueue(async () => {
       await this.#send("POST", "/attempts", this.#parts());
       card.ariaBusy = null;
-      const told = card.querySelector(".trouble:not(:empty), .result .verdict");
-      told?.scrollIntoView({ block: "nearest" });
+      const outcome = card.querySelector(".trouble:not(:empty), .result .verdict");
+      outcome?.scrollIntoView({ block: "nearest" });
     });
   }
 

@@ -1,5 +1,5 @@
 // The page's connection. The address holds the whole run, so any server can
-// take it up again after a break. web/socket.go has the other end.
+// take it up again after a break. web/internal/stage/updates.go has the other end.
 
 /** @typedef {{op: string, frame?: number, choice?: number, ballot?: string, step?: Record<string, string>, view?: View}} Request */
 /** @typedef {{diagram: boolean, go: boolean}} View what is drawn only on request */

@@ -3,52 +3,10 @@ package store
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"strings"
-	"time"
 
+	"github.com/acklab/acklab/web/internal/model"
 	"github.com/acklab/acklab/web/internal/problem"
 )
-
-// The most that is kept for one student, in different answers and in their bytes. A first pass is kept in any case.
-const (
-	MaxAttempts    = 10_000
-	MaxAnswerBytes = 32 << 20
-)
-
-// Version identifies an exercise as it was when an answer was graded. The zero Version is
-// that of an answer which could not be graded, or was stored before versions were.
-type Version struct {
-	Own     string // of what the instructor wrote, or "" if all is built in
-	BuiltIn string // of the rest
-}
-
-func (v Version) text() string {
-	if v == (Version{}) {
-		return ""
-	}
-	return v.Own + "/" + v.BuiltIn
-}
-
-// Scan implements [database/sql.Scanner].
-func (v *Version) Scan(column any) error {
-	v.Own, v.BuiltIn, _ = strings.Cut(fmt.Sprintf("%s", column), "/")
-	return nil
-}
-
-// Attempt is one answer to an exercise, however often it was given.
-type Attempt struct {
-	Exercise    string
-	Answer      string // JSON
-	Times       int    // that it was given
-	First, Last time.Time
-	Received    time.Time // by this server, which is later than First if it was imported
-
-	XP      int  // 0 unless it passes
-	Told    bool // it passed when this server first graded it
-	Version Version
-	Layout  string // of the form that it was given in, or "" if that does not matter
-}
 
 const (
 	attemptColumns = "exercise, answer, times, first_at, last_at, received_at, xp, told, version, layout"
@@ -56,23 +14,22 @@ const (
 	whereAttempt   = "WHERE student = $1 AND exercise = $2 AND digest = $3"
 )
 
-func (a *Attempt) columns() []any {
-	return []any{&a.Exercise, &a.Answer, &a.Times, millis{&a.First}, millis{&a.Last}, millis{&a.Received}, &a.XP, &a.Told, &a.Version, &a.Layout}
+func attemptFields(a *model.Attempt) []any {
+	return []any{
+		&a.Exercise, &a.Answer, &a.Times, millis{&a.First}, millis{&a.Last}, millis{&a.Received},
+		&a.XP, &a.PassedAtFirst, versionColumn{&a.Version}, &a.Layout,
+	}
 }
 
-// KeepsPass reports whether an attempt stays passed under a version of its exercise, whatever that
-// would say of it. Only the instructor's own change takes a pass away, and never a new release.
-func (a Attempt) KeepsPass(under Version) bool { return a.XP > 0 && a.Version.Own == under.Own }
-
 // timesRule says how often an answer was given in all, from two records of it.
-type timesRule func(kept, added Attempt) int
+type timesRule func(kept, added model.Attempt) int
 
-func timesGivenAgain(kept, added Attempt) int { return kept.Times + added.Times }
+func timesGivenAgain(kept, added model.Attempt) int { return kept.Times + added.Times }
 
 // A file may have been exported from here, or imported before.
-func timesImported(kept, added Attempt) int { return max(kept.Times, added.Times) }
+func timesImported(kept, added model.Attempt) int { return max(kept.Times, added.Times) }
 
-func timesOfTwoBrowsers(kept, added Attempt) int {
+func timesOfTwoBrowsers(kept, added model.Attempt) int {
 	if kept.First.Equal(added.First) {
 		return timesImported(kept, added)
 	}
@@ -80,7 +37,7 @@ func timesOfTwoBrowsers(kept, added Attempt) int {
 }
 
 // combine returns one record for two of the same answer.
-func combine(kept, added Attempt, times timesRule) Attempt {
+func combine(kept, added model.Attempt, times timesRule) model.Attempt {
 	both := kept
 	both.Times = times(kept, added)
 	if added.First.Before(kept.First) {
@@ -93,7 +50,7 @@ func combine(kept, added Attempt, times timesRule) Attempt {
 		both.Received = added.Received
 	}
 	switch {
-	case added.XP == 0 && added.Version == (Version{}): // it has no verdict
+	case added.XP == 0 && added.Version == (model.Version{}): // it has no verdict
 	case kept.KeepsPass(added.Version):
 	default:
 		both.XP, both.Version, both.Layout = added.XP, added.Version, cmp.Or(added.Layout, kept.Layout)
@@ -101,7 +58,7 @@ func combine(kept, added Attempt, times timesRule) Attempt {
 	return both
 }
 
-func addAttempts(tx *transaction, student string, attempts []Attempt, times timesRule) (earned int, err error) {
+func addAttempts(tx *transaction, student string, attempts []model.Attempt, times timesRule) (earned int, err error) {
 	// This also locks the student, whose other browsers may be saving too.
 	var count, bytes int
 	if err := tx.scan("UPDATE students SET revision = revision + 1 WHERE id = $1 RETURNING attempts, bytes", []any{student}, &count, &bytes); err != nil {
@@ -109,20 +66,20 @@ func addAttempts(tx *transaction, student string, attempts []Attempt, times time
 	}
 	for _, a := range attempts {
 		var firstPass bool
-		if a.XP, firstPass, err = worth(tx, student, a.Exercise, a.XP); err != nil {
+		if a.XP, firstPass, err = xpToStore(tx, student, a.Exercise, a.XP); err != nil {
 			return 0, err
 		}
 		if firstPass {
 			earned += a.XP
 		}
-		var kept Attempt
-		switch err := tx.scan(selectAttempts+whereAttempt, []any{student, a.Exercise, digest(a.Answer)}, kept.columns()...); {
+		var kept model.Attempt
+		switch err := tx.scan(selectAttempts+whereAttempt, []any{student, a.Exercise, digest(a.Answer)}, attemptFields(&kept)...); {
 		case err == nil:
 			a = combine(kept, a, times)
 		case !errors.Is(err, ErrGone):
 			return 0, err
-		case !firstPass && (count >= MaxAttempts || bytes+len(a.Answer) > MaxAnswerBytes):
-			return 0, problem.Invalid("this server keeps at most %d different answers for one student, and %d MiB of them", MaxAttempts, MaxAnswerBytes>>20)
+		case !firstPass && (count >= model.MaxAttempts || bytes+len(a.Answer) > model.MaxAnswerBytes):
+			return 0, problem.Invalid("this server keeps at most %d different answers for one student, and %d MiB of them", model.MaxAttempts, model.MaxAnswerBytes>>20)
 		default:
 			count, bytes = count+1, bytes+len(a.Answer)
 		}
@@ -133,9 +90,9 @@ func addAttempts(tx *transaction, student string, attempts []Attempt, times time
 	return earned, tx.exec("UPDATE students SET attempts = $1, bytes = $2 WHERE id = $3", count, bytes, student)
 }
 
-// worth returns the XP to store for a verdict. Every pass of an exercise has that of the
+// xpToStore returns the XP to store for a verdict. Every pass of an exercise has that of the
 // first, even if the exercise has been made worth more since.
-func worth(tx *transaction, student, exercise string, offered int) (xp int, firstPass bool, err error) {
+func xpToStore(tx *transaction, student, exercise string, offered int) (xp int, firstPass bool, err error) {
 	if offered == 0 {
 		return 0, false, nil
 	}
@@ -146,15 +103,15 @@ func worth(tx *transaction, student, exercise string, offered int) (xp int, firs
 	return xp, false, err
 }
 
-func putAttempt(tx *transaction, student string, a Attempt) error {
-	told := 0
-	if a.Told {
-		told = 1
+func putAttempt(tx *transaction, student string, a model.Attempt) error {
+	passedAtFirst := 0
+	if a.PassedAtFirst {
+		passedAtFirst = 1
 	}
 	return tx.exec(`
 		INSERT INTO attempts (student, exercise, digest, answer, times, first_at, last_at, received_at, xp, told, version, layout)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 		ON CONFLICT (student, exercise, digest) DO UPDATE SET times = excluded.times, first_at = excluded.first_at, last_at = excluded.last_at,
 			received_at = excluded.received_at, xp = excluded.xp, version = excluded.version, layout = excluded.layout`,
-		student, a.Exercise, digest(a.Answer), a.Answer, a.Times, a.First, a.Last, a.Received, a.XP, told, a.Version.text(), a.Layout)
+		student, a.Exercise, digest(a.Answer), a.Answer, a.Times, a.First, a.Last, a.Received, a.XP, passedAtFirst, versionText(a.Version), a.Layout)
 }

@@ -29,11 +29,11 @@ var (
 )
 
 // failure turns a database's error into a problem, where its cause is known. It returns nil for nil.
-func (s *Store) failure(err error) error {
+func (db *database) failure(err error) error {
 	if _, refused := errors.AsType[*problem.Error](err); refused || err == nil {
 		return err
 	}
-	why := s.explain(err)
+	why := db.explain(err)
 	if why == (cause{}) && errors.Is(err, context.DeadlineExceeded) {
 		why = tooBusy
 	}

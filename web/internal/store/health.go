@@ -25,19 +25,19 @@ func (s *Store) Check(ctx context.Context) error {
 	h := &s.health
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if s.writeFailed.Swap(false) || time.Since(h.at) > probeLife {
+	if s.db.writeFailed.Swap(false) || time.Since(h.at) > probeLife {
 		h.result, h.at = s.probe(ctx), time.Now()
 	}
 	return h.result
 }
 
-// probe gives its room back, so that it cannot go on succeeding when saves no longer do.
+// probe frees the space that it took, so that it cannot go on succeeding while saves fail.
 func (s *Store) probe(ctx context.Context) error {
-	err := s.write(ctx, "probe", func(tx *transaction) error {
+	err := s.db.write(ctx, "probe", func(tx *transaction) error {
 		return tx.exec("INSERT INTO probes (filler) VALUES ($1)", strings.Repeat("-", probeSize))
 	})
 	if err != nil {
 		return err
 	}
-	return s.write(ctx, "probe", func(tx *transaction) error { return tx.exec("DELETE FROM probes") })
+	return s.db.write(ctx, "probe", func(tx *transaction) error { return tx.exec("DELETE FROM probes") })
 }

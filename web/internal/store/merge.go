@@ -1,9 +1,11 @@
 package store
 
+import "github.com/acklab/acklab/web/internal/model"
+
 // merge makes two students one, with the progress, browsers, links and seats of both.
 // In a class that both are in, the seat and the name of linked stay.
 func merge(tx *transaction, own, linked string) error {
-	if err := dropTwinSeats(tx, own, linked); err != nil {
+	if err := dropDuplicateSeats(tx, own, linked); err != nil {
 		return err
 	}
 	// Every other write waits for a merge, so it is the smaller one's rows that move.
@@ -15,8 +17,8 @@ func merge(tx *transaction, own, linked string) error {
 	if from == own {
 		into = linked
 	}
-	var moved Progress
-	if err := moved.load(tx, from); err != nil {
+	var moved model.Progress
+	if err := loadProgress(tx, from, &moved); err != nil {
 		return err
 	}
 	if _, err := add(tx, into, moved, timesOfTwoBrowsers); err != nil {
@@ -30,27 +32,27 @@ func merge(tx *transaction, own, linked string) error {
 	return deleteStudent(tx, from)
 }
 
-// dropTwinSeats takes own out of each class that linked is in too. Where only own has voted, linked gets the vote.
-func dropTwinSeats(tx *transaction, own, linked string) error {
+// dropDuplicateSeats takes own out of each class that linked is in too. Where only own has voted, linked gets the vote.
+func dropDuplicateSeats(tx *transaction, own, linked string) error {
 	kept, err := tx.seats(linked)
 	if err != nil {
 		return err
 	}
-	twins, err := tx.seats(own)
+	seats, err := tx.seats(own)
 	if err != nil {
 		return err
 	}
-	for _, twin := range twins {
-		seat, both := SeatIn(kept, twin.Class)
+	for _, duplicate := range seats {
+		seat, both := model.SeatIn(kept, duplicate.Class)
 		if !both {
 			continue
 		}
 		if err := tx.exec(`
 			INSERT INTO votes (class, ballot, seat, choice) SELECT class, ballot, $1, choice FROM votes WHERE class = $2 AND seat = $3
-			ON CONFLICT DO NOTHING`, seat.Seat, twin.Class, twin.Seat); err != nil {
+			ON CONFLICT DO NOTHING`, seat.Seat, duplicate.Class, duplicate.Seat); err != nil {
 			return err
 		}
-		if err := removeSeat(tx, twin.Class, twin.Seat); err != nil {
+		if err := removeSeat(tx, duplicate.Class, duplicate.Seat); err != nil {
 			return err
 		}
 	}

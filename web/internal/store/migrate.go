@@ -8,6 +8,8 @@ import (
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
+
+	"github.com/acklab/acklab/web/internal/model"
 )
 
 // versionTable is where goose lists the migrations that have run.
@@ -50,11 +52,11 @@ func refuseNewer(ctx context.Context, db *sql.DB, name string) error {
 func foldNames(ctx context.Context, sqlTx *sql.Tx) error {
 	tx := &transaction{ctx: ctx, tx: sqlTx}
 	var members []seatName
-	if err := list(tx, &members, "SELECT class, seat, name FROM members"); err != nil {
+	if err := list(tx, &members, seatNameFields, "SELECT class, seat, name FROM members"); err != nil {
 		return err
 	}
 	for _, m := range members {
-		if err := tx.exec("UPDATE members SET folded = $1 WHERE class = $2 AND seat = $3", Fold(m.name), m.class, m.seat); err != nil {
+		if err := tx.exec("UPDATE members SET folded = $1 WHERE class = $2 AND seat = $3", model.FoldName(m.name), m.class, m.seat); err != nil {
 			return err
 		}
 	}
@@ -63,4 +65,4 @@ func foldNames(ctx context.Context, sqlTx *sql.Tx) error {
 
 type seatName struct{ class, seat, name string }
 
-func (m *seatName) columns() []any { return []any{&m.class, &m.seat, &m.name} }
+func seatNameFields(m *seatName) []any { return []any{&m.class, &m.seat, &m.name} }

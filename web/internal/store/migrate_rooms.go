@@ -21,7 +21,7 @@ func separateStudentRuns(ctx context.Context, sqlTx *sql.Tx) error {
 		}
 	}
 	var rooms []classRoom
-	if err := list(tx, &rooms, "SELECT id, room FROM classes"); err != nil {
+	if err := list(tx, &rooms, classRoomFields, "SELECT id, room FROM classes"); err != nil {
 		return err
 	}
 	for _, room := range rooms {
@@ -34,7 +34,7 @@ func separateStudentRuns(ctx context.Context, sqlTx *sql.Tx) error {
 
 type classRoom struct{ class, state string }
 
-func (r *classRoom) columns() []any { return []any{&r.class, &r.state} }
+func classRoomFields(r *classRoom) []any { return []any{&r.class, &r.state} }
 
 func separateStudentRun(tx *transaction, room classRoom) error {
 	var fields map[string]any

@@ -29,45 +29,46 @@ const (
 	listenCheck = 15 * time.Second
 )
 
-func openPostgres(ctx context.Context, url string) (*Store, error) {
+func openPostgres(ctx context.Context, url string) (*database, error) {
 	config, err := pgx.ParseConfig(url)
 	// pgx's own error may quote a password.
 	if err != nil || !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
 		return nil, errors.New("the database's URL should look like postgres://USER:PASSWORD@HOST:5432/NAME, with %-escapes for any punctuation in the password")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
-	s := &Store{writer: stdlib.OpenDB(*config), reader: stdlib.OpenDB(*config), shared: true, explain: postgresCause, replica: newID()}
-	s.writer.SetMaxOpenConns(postgresPool)
-	s.writer.SetMaxIdleConns(postgresPool)
-	s.reader.SetMaxOpenConns(postgresPool)
-	s.reader.SetMaxIdleConns(postgresPool)
-	if err := s.preparePostgres(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("PostgreSQL at %s:%d: %w", config.Host, config.Port, err), s.Close())
+	db := &database{writer: stdlib.OpenDB(*config), reader: stdlib.OpenDB(*config), shared: true, explain: postgresCause, replica: newID()}
+	db.writer.SetMaxOpenConns(postgresPool)
+	db.writer.SetMaxIdleConns(postgresPool)
+	db.reader.SetMaxOpenConns(postgresPool)
+	db.reader.SetMaxIdleConns(postgresPool)
+	if err := db.preparePostgres(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("PostgreSQL at %s:%d: %w", config.Host, config.Port, err), db.close())
 	}
 	listening, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var listener sync.WaitGroup
 	listener.Go(func() {
-		for s.listen(listening, config); listening.Err() == nil; s.listen(listening, config) {
+		for listening.Err() == nil {
+			db.listen(listening, config)
 			select {
 			case <-listening.Done():
 			case <-time.After(time.Second):
 			}
 		}
 	})
-	s.stop = func() {
+	db.stopListening = func() {
 		cancel()
 		listener.Wait()
 	}
-	return s, nil
+	return db, nil
 }
 
-func (s *Store) preparePostgres(ctx context.Context) error {
+func (db *database) preparePostgres(ctx context.Context) error {
 	var used bool
-	if err := s.writer.QueryRowContext(ctx, "SELECT to_regclass($1) IS NOT NULL", versionTable).Scan(&used); err != nil {
+	if err := db.writer.QueryRowContext(ctx, "SELECT to_regclass($1) IS NOT NULL", versionTable).Scan(&used); err != nil {
 		return err
 	}
 	if used {
-		if err := refuseNewer(ctx, s.writer, "the database"); err != nil {
+		if err := refuseNewer(ctx, db.writer, "the database"); err != nil {
 			return err
 		}
 	}
@@ -76,11 +77,11 @@ func (s *Store) preparePostgres(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return migrate(ctx, goose.DialectPostgres, s.writer, goose.WithSessionLocker(locker))
+	return migrate(ctx, goose.DialectPostgres, db.writer, goose.WithSessionLocker(locker))
 }
 
 // listen passes on other replicas' changes until its connection breaks.
-func (s *Store) listen(ctx context.Context, config *pgx.ConnConfig) {
+func (db *database) listen(ctx context.Context, config *pgx.ConnConfig) {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return
@@ -90,13 +91,13 @@ func (s *Store) listen(ctx context.Context, config *pgx.ConnConfig) {
 		return
 	}
 	// A notification, like a Pub/Sub message, is lost if nobody is listening.
-	s.watchers.wakeAll()
+	db.watchers.wakeAll()
 	for {
 		wait, cancel := context.WithTimeout(ctx, listenCheck)
 		note, err := conn.WaitForNotification(wait)
 		if cancel(); err == nil {
-			if replica, class, _ := strings.Cut(note.Payload, " "); replica != s.replica {
-				s.watchers.wake(class)
+			if replica, class, _ := strings.Cut(note.Payload, " "); replica != db.replica {
+				db.watchers.wake(class)
 			}
 			continue
 		}

@@ -36,20 +36,20 @@ func TestReplicasStartTogetherAndHearOfEachOthersChanges(t *testing.T) {
 	defer here.Close()
 	defer there.Close()
 	class := mustClass(t, here, "CODE")
-	changed := there.Watch(t.Context(), class)
+	changed := there.Rooms.Watch(t.Context(), class)
 	// The watcher reads only when it is woken.
 	awaitVersion := func(version int64) {
-		for room := (Room{}); room.Version != version; room, _ = there.Room(t.Context(), class) {
+		for room := (Room{}); room.Version != version; room, _ = there.Rooms.Get(t.Context(), class) {
 			mustWake(t, changed)
 		}
 	}
 	for version := range int64(5) {
-		expect(t, nil, here.SetRoom(t.Context(), class, Room{State: "{}", Version: version + 1}))
+		expect(t, nil, here.Rooms.Set(t.Context(), class, Room{State: "{}", Version: version + 1}))
 		awaitVersion(version + 1)
 	}
 	// What changes while a listener's connection is broken is not missed.
 	testenv.ExecPostgres(t, url, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = current_setting('application_name') AND query LIKE 'LISTEN%'`)
-	expect(t, nil, here.SetRoom(t.Context(), class, Room{State: "{}", Version: 6}))
+	expect(t, nil, here.Rooms.Set(t.Context(), class, Room{State: "{}", Version: 6}))
 	awaitVersion(6)
 }
 

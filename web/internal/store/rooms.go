@@ -3,9 +3,14 @@ package store
 import (
 	"context"
 	"net/http"
+	"time"
 
+	"github.com/acklab/acklab/web/internal/model"
 	"github.com/acklab/acklab/web/internal/problem"
 )
+
+// Rooms keeps what each class is being shown, and the runs that its students have offered.
+type Rooms struct{ db *database }
 
 // The refusals of a room.
 var (
@@ -25,51 +30,30 @@ type Room struct {
 	StudentRun  string // JSON: what is on show in place of the lecture, or ""
 	StudentSeat string // of the student with whom that is removed, or ""
 
-	// SetRoom does not write these.
-	StudentName string // that StudentSeat now has
+	// [Rooms.Set] does not write these.
+	StudentName string // of the student in StudentSeat
 	Departures  int64  // rises whenever a student loses their seat
 }
 
-func (r *Room) columns() []any {
+func roomFields(r *Room) []any {
 	return []any{&r.State, &r.Version, &r.Ballot, &r.Choices, &r.StudentRun, &r.StudentSeat, &r.StudentName, &r.Departures}
 }
 
-// Room returns a class's.
-func (s *Store) Room(ctx context.Context, class string) (Room, error) {
-	return fetchOne[Room](ctx, s, `
+// Get returns a class's.
+func (s Rooms) Get(ctx context.Context, class string) (Room, error) {
+	return fetchOne(ctx, s.db, roomFields, `
 		SELECT room, version, ballot, choices, student_run, student_seat, coalesce(members.name, ''), departures
 		FROM classes LEFT JOIN members ON class = id AND seat = student_seat WHERE id = $1`, class)
 }
 
-// SetRoom replaces the version before r's, or returns ErrStale. Each departure makes a new
+// Set replaces the version before r's, or returns ErrStale. Each departure makes a new
 // version, so a student's run that was checked against one version cannot outlast the student.
-func (s *Store) SetRoom(ctx context.Context, class string, r Room) error {
-	return s.writeClass(ctx, class, func(tx *transaction) error {
+func (s Rooms) Set(ctx context.Context, class string, r Room) error {
+	return s.db.writeClass(ctx, class, func(tx *transaction) error {
 		return tx.change(ErrStale, `
 			UPDATE classes SET room = $1, version = $2, ballot = $3, choices = $4, student_run = $5, student_seat = $6
 			WHERE id = $7 AND version = $8`,
 			r.State, r.Version, r.Ballot, r.Choices, r.StudentRun, r.StudentSeat, class, r.Version-1)
-	})
-}
-
-// Vote records a student's one choice in the ballot that is open.
-func (s *Store) Vote(ctx context.Context, class string, b Browser, ballot string, choice int) error {
-	return s.writeClass(ctx, class, func(tx *transaction) error {
-		var open Room
-		var seat string
-		err := tx.scan("SELECT ballot, choices, coalesce((SELECT seat FROM members WHERE class = id AND student = "+studentOf+"), '') FROM classes WHERE id = $2",
-			[]any{b.digest(), class}, &open.Ballot, &open.Choices, &seat)
-		switch {
-		case err != nil:
-			return err
-		case seat == "":
-			return ErrNotMember
-		case open.Ballot != ballot || open.Choices == 0:
-			return ErrClosed
-		case choice < 0 || choice >= open.Choices:
-			return problem.Invalid("this vote has no such choice")
-		}
-		return tx.change(ErrVoted, "INSERT INTO votes (class, ballot, seat, choice) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING", class, ballot, seat, choice)
 	})
 }
 
@@ -85,29 +69,23 @@ func forgetSeat(tx *transaction, class, seat string) error {
 	return tx.exec("UPDATE classes SET version = version + 1, departures = departures + 1 WHERE id = $1", class)
 }
 
-type votes struct {
-	ballot        string
-	choice, count int
+// Watch returns a channel that has a value whenever a class's room, votes or members may have
+// changed since it was last read, on any replica. It lasts until ctx ends.
+func (s Rooms) Watch(ctx context.Context, class string) <-chan struct{} {
+	changed := make(chan struct{}, 1)
+	s.db.watchers.all.Store(changed, class)
+	context.AfterFunc(ctx, func() { s.db.watchers.all.Delete(changed) })
+	return changed
 }
 
-func (v *votes) columns() []any { return []any{&v.ballot, &v.choice, &v.count} }
-
-// Tally returns how many votes each of a ballot's choices has.
-func (s *Store) Tally(ctx context.Context, class, ballot string, choices int) ([]int, error) {
-	rows, err := fetch[votes](ctx, s, "SELECT ballot, choice, count(*) FROM votes WHERE class = $1 AND ballot = $2 AND choice < $3 GROUP BY ballot, choice", class, ballot, choices)
-	tally := make([]int, choices)
-	for _, r := range rows {
-		tally[r.choice] = r.count
-	}
-	return tally, err
+// Offer keeps the address of a student's run, for their instructor to present.
+func (s Rooms) Offer(ctx context.Context, class string, b Browser, address string) error {
+	return s.db.writeClass(ctx, class, func(tx *transaction) error {
+		return tx.change(ErrNotMember, "UPDATE members SET offer = $2, offered_at = $3 WHERE class = $4 AND student = "+studentOf, b.digest(), address, time.Now(), class)
+	})
 }
 
-// VotesOf returns what the student in a seat has chosen, by ballot.
-func (s *Store) VotesOf(ctx context.Context, class, seat string) (map[string]int, error) {
-	rows, err := fetch[votes](ctx, s, "SELECT ballot, choice, 1 FROM votes WHERE class = $1 AND seat = $2", class, seat)
-	chosen := map[string]int{}
-	for _, r := range rows {
-		chosen[r.ballot] = r.choice
-	}
-	return chosen, err
+// Offers lists the students who have most lately offered a run.
+func (s Rooms) Offers(ctx context.Context, class string, most int) ([]model.Member, error) {
+	return fetch(ctx, s.db, memberFields, selectMembers+"WHERE class = $1 AND offer <> '' ORDER BY offered_at DESC, seat LIMIT $2", class, most)
 }

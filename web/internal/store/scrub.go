@@ -21,7 +21,7 @@ type scrubber struct {
 // its write-ahead log. So this rewrites the database. PostgreSQL sees to its own files.
 // The end of ctx ends only the wait for an earlier scrub; this one is then still owed.
 func (s *Store) Scrub(ctx context.Context) error {
-	if s.shared {
+	if s.db.shared {
 		return nil
 	}
 	select {
@@ -31,7 +31,7 @@ func (s *Store) Scrub(ctx context.Context) error {
 		return ctx.Err()
 	}
 	var owed bool
-	if err := s.read(ctx, func(tx *transaction) error { return tx.scan("SELECT count(*) > 0 FROM scrubs", nil, &owed) }); !owed {
+	if err := s.db.read(ctx, func(tx *transaction) error { return tx.scan("SELECT count(*) > 0 FROM scrubs", nil, &owed) }); !owed {
 		return err
 	}
 	select {
@@ -41,15 +41,15 @@ func (s *Store) Scrub(ctx context.Context) error {
 	}
 	ctx = context.WithoutCancel(ctx)
 	// This is the only connection that writes, so nobody is deleted meanwhile.
-	conn, err := s.writer.Conn(ctx)
+	conn, err := s.db.writer.Conn(ctx)
 	if err != nil {
-		return s.failure(err)
+		return s.db.failure(err)
 	}
 	defer conn.Close()
 	start := time.Now()
 	err = rewrite(ctx, conn)
 	s.scrubber.next = time.Now().Add(scrubRest * time.Since(start))
-	return s.failure(err)
+	return s.db.failure(err)
 }
 
 func rewrite(ctx context.Context, conn *sql.Conn) error {

@@ -21,36 +21,51 @@ const fileName = "acklab.db"
 
 const sqliteReaders = 4
 
-func openSQLite(ctx context.Context, dir string) (s *Store, err error) {
-	s, name, file := &Store{explain: sqliteCause, scrubber: scrubber{turn: make(chan struct{}, 1)}}, ":memory:", ""
-	if dir != "" {
-		if file, err = filepath.Abs(filepath.Join(dir, fileName)); err == nil {
-			err = errors.Join(os.MkdirAll(dir, 0o700), vet(ctx, file))
-		}
+// openSQLite opens the database in a folder, or with "" one in memory.
+func openSQLite(ctx context.Context, dir string) (*database, error) {
+	if dir == "" {
+		writer, err := openSQLiteWriter(ctx, ":memory:")
 		if err != nil {
 			return nil, err
 		}
-		name = address(file, "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=secure_delete(on)")
+		// A second connection to memory would be a second database.
+		return &database{writer: writer, reader: writer, explain: sqliteCause}, nil
 	}
-	if s.writer, err = sql.Open("sqlite", name); err != nil {
+	file, err := filepath.Abs(filepath.Join(dir, fileName))
+	if err != nil {
 		return nil, err
 	}
-	// SQLite has one writer in any case, and a second connection to memory would be a second database.
-	s.writer.SetMaxOpenConns(1)
-	if err = migrate(ctx, goose.DialectSQLite3, s.writer); err == nil {
-		// SQLite opens a file that it may not write as read-only, and says nothing until a write.
-		_, err = s.writer.ExecContext(ctx, "DELETE FROM cards WHERE false")
+	if err := errors.Join(os.MkdirAll(dir, 0o700), vet(ctx, file)); err != nil {
+		return nil, err
 	}
-	if s.reader = s.writer; err == nil && dir != "" {
-		if s.reader, err = sql.Open("sqlite", address(file, "mode=ro")); err == nil {
-			s.reader.SetMaxOpenConns(sqliteReaders)
-			s.reader.SetMaxIdleConns(sqliteReaders)
-		}
+	writer, err := openSQLiteWriter(ctx, address(file, "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=secure_delete(on)"))
+	if err != nil {
+		return nil, err
+	}
+	reader, err := sql.Open("sqlite", address(file, "mode=ro"))
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	reader.SetMaxOpenConns(sqliteReaders)
+	reader.SetMaxIdleConns(sqliteReaders)
+	return &database{writer: writer, reader: reader, explain: sqliteCause}, nil
+}
+
+// openSQLiteWriter returns the one connection that writes, with the database made or upgraded.
+func openSQLiteWriter(ctx context.Context, name string) (*sql.DB, error) {
+	writer, err := sql.Open("sqlite", name)
+	if err != nil {
+		return nil, err
+	}
+	writer.SetMaxOpenConns(1)
+	if err = migrate(ctx, goose.DialectSQLite3, writer); err == nil {
+		// SQLite opens a file that it may not write as read-only, and says nothing until a write.
+		_, err = writer.ExecContext(ctx, "DELETE FROM cards WHERE false")
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.writer.Close())
+		return nil, errors.Join(err, writer.Close())
 	}
-	return s, nil
+	return writer, nil
 }
 
 func address(file, options string) string {

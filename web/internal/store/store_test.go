@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim/testenv"
+	"github.com/acklab/acklab/web/internal/model"
 	"github.com/acklab/acklab/web/internal/problem"
 )
 
@@ -24,13 +25,13 @@ func at(seconds int64) time.Time { return time.Unix(1_800_000_000+seconds, 0).UT
 // sample is what testdata/format-1 holds for its one visitor.
 var (
 	someone = Browser("aaaaaaaaaaaaaaaaaaaaaaaaaa")
-	sample  = Progress{
-		Attempts: []Attempt{
+	sample  = model.Progress{
+		Attempts: []model.Attempt{
 			{Exercise: "first", Answer: `{"parts":["5"]}`, Times: 1, First: at(0), Last: at(1), Received: at(0)},
-			{Exercise: "first", Answer: `{"parts":["'); DROP TABLE attempts; -- 二十"]}`, Times: 1, First: at(2), Last: at(2), Received: at(2), XP: 20, Told: true},
+			{Exercise: "first", Answer: `{"parts":["'); DROP TABLE attempts; -- 二十"]}`, Times: 1, First: at(2), Last: at(2), Received: at(2), XP: 20, PassedAtFirst: true},
 		},
-		Programs: []Program{{"second", "while True:\n    sleep(1)\n", at(3)}},
-		Cards:    []Card{{"stream", 2, at(1000), at(4)}},
+		Programs:   []model.Program{{Exercise: "second", Source: "while True:\n    sleep(1)\n", Saved: at(3)}},
+		Flashcards: []model.Flashcard{{Term: "stream", Step: 2, Due: at(1000), Rated: at(4)}},
 	}
 )
 
@@ -44,16 +45,16 @@ func mustOpen(t *testing.T, url, dir string) *Store {
 	return s
 }
 
-func mustAdd(t *testing.T, s *Store, v Browser, p Progress, wantXP int) {
+func mustAdd(t *testing.T, s *Store, v Browser, p model.Progress, wantXP int) {
 	t.Helper()
-	if earned, err := s.Import(t.Context(), v, p); err != nil || earned != wantXP {
+	if earned, err := s.Progress.Import(t.Context(), v, p); err != nil || earned != wantXP {
 		t.Fatalf("want %d XP, got %d, %v", wantXP, earned, err)
 	}
 }
 
-func mustHold(t *testing.T, s *Store, v Browser, want Progress) {
+func mustHold(t *testing.T, s *Store, v Browser, want model.Progress) {
 	t.Helper()
-	if got, err := s.Progress(t.Context(), v); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := s.Progress.All(t.Context(), v); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("want %+v\ngot  %+v, %v", want, got, err)
 	}
 }
@@ -70,13 +71,13 @@ func progressIsMergedAndDeleted(t *testing.T, s *Store) {
 	mustAdd(t, s, someone, sample, 20)
 	mustAdd(t, s, someone, sample, 0)
 	mustAdd(t, s, "another", sample, 20)
-	stale := Progress{Programs: []Program{{"second", "old", at(0)}}, Cards: []Card{{"stream", 0, at(0), at(0)}}}
+	stale := model.Progress{Programs: []model.Program{{Exercise: "second", Source: "old", Saved: at(0)}}, Flashcards: []model.Flashcard{{Term: "stream", Due: at(0), Rated: at(0)}}}
 	mustAdd(t, s, someone, stale, 0)
 	mustHold(t, s, someone, sample)
-	if err := s.Delete(t.Context(), someone); err != nil {
+	if err := s.Students.Delete(t.Context(), someone); err != nil {
 		t.Fatal(err)
 	}
-	mustHold(t, s, someone, Progress{})
+	mustHold(t, s, someone, model.Progress{})
 	mustHold(t, s, "another", sample)
 }
 
@@ -127,11 +128,11 @@ func TestAWriteThatFailsSaysWhyAndKeepsNothing(t *testing.T) {
 	for pragma, want := range map[string]string{"max_page_count = 1": "the server's disk is full", "query_only = true": "is read-only"} {
 		s := mustOpen(t, "", copyOf(t, "format-1"))
 		expect(t, nil, s.Check(t.Context()))
-		if _, err := s.writer.Exec("VACUUM; PRAGMA " + pragma); err != nil {
+		if _, err := s.db.writer.Exec("VACUUM; PRAGMA " + pragma); err != nil {
 			t.Fatal(err)
 		}
-		more := Progress{Attempts: []Attempt{{Exercise: "third", Answer: "{}", XP: 10}}, Programs: []Program{{"third", strings.Repeat("#", 1<<20), at(5)}}}
-		if earned, err := s.Add(t.Context(), someone, more); earned != 0 || !problem.Is(err, http.StatusInsufficientStorage) || !strings.Contains(err.Error(), want) {
+		more := model.Progress{Attempts: []model.Attempt{{Exercise: "third", Answer: "{}", XP: 10}}, Programs: []model.Program{{Exercise: "third", Source: strings.Repeat("#", 1<<20), Saved: at(5)}}}
+		if earned, err := s.Progress.Add(t.Context(), someone, more); earned != 0 || !problem.Is(err, http.StatusInsufficientStorage) || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %d XP and %v", want, earned, err)
 		}
 		if err := s.Check(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
@@ -143,10 +144,10 @@ func TestAWriteThatFailsSaysWhyAndKeepsNothing(t *testing.T) {
 
 func TestABusyDatabaseIsCalledBusy(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
-		expect(t, nil, s.writeAlone(t.Context(), func(*transaction) error {
+		expect(t, nil, s.db.writeAlone(t.Context(), func(*transaction) error {
 			ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 			defer cancel()
-			if _, err := s.Add(ctx, someone, sample); !problem.Is(err, http.StatusServiceUnavailable) || !strings.Contains(err.Error(), "too busy") {
+			if _, err := s.Progress.Add(ctx, someone, sample); !problem.Is(err, http.StatusServiceUnavailable) || !strings.Contains(err.Error(), "too busy") {
 				t.Errorf("a save that waited too long got %v", err)
 			}
 			return nil
@@ -154,26 +155,26 @@ func TestABusyDatabaseIsCalledBusy(t *testing.T) {
 	})
 }
 
-func wrongAnswers(count int, text string) (p Progress) {
+func wrongAnswers(count int, text string) (p model.Progress) {
 	for n := range count {
-		p.Attempts = append(p.Attempts, Attempt{Exercise: "first", Answer: fmt.Sprint(n, text), Times: 1})
+		p.Attempts = append(p.Attempts, model.Attempt{Exercise: "first", Answer: fmt.Sprint(n, text), Times: 1})
 	}
 	return p
 }
 
 func TestOneStudentKeepsOnlySoMuchButNeverLosesAFirstPass(t *testing.T) {
 	onBoth(t, func(t *testing.T, s *Store) {
-		for _, nearlyFull := range []string{fmt.Sprint("attempts = ", MaxAttempts-1), fmt.Sprint("bytes = ", MaxAnswerBytes-10)} {
+		for _, nearlyFull := range []string{fmt.Sprint("attempts = ", model.MaxAttempts-1), fmt.Sprint("bytes = ", model.MaxAnswerBytes-10)} {
 			b := Browser(nearlyFull)
-			mustAdd(t, s, b, Progress{}, 0)
-			if _, err := s.writer.Exec("UPDATE students SET " + nearlyFull); err != nil {
+			mustAdd(t, s, b, model.Progress{}, 0)
+			if _, err := s.db.writer.Exec("UPDATE students SET " + nearlyFull); err != nil {
 				t.Fatal(err)
 			}
 			mustAdd(t, s, b, wrongAnswers(1, "letters"), 0)
-			if _, err := s.Add(t.Context(), b, wrongAnswers(2, "letters")); !problem.Is(err, http.StatusBadRequest) {
+			if _, err := s.Progress.Add(t.Context(), b, wrongAnswers(2, "letters")); !problem.Is(err, http.StatusBadRequest) {
 				t.Errorf("one answer too many got %v", err)
 			}
-			mustAdd(t, s, b, Progress{Attempts: sample.Attempts[1:]}, 20)
+			mustAdd(t, s, b, model.Progress{Attempts: sample.Attempts[1:]}, 20)
 		}
 	})
 }
@@ -182,18 +183,18 @@ func TestOneStudentKeepsOnlySoMuchButNeverLosesAFirstPass(t *testing.T) {
 func TestNoByteOfADeletedStudentStays(t *testing.T) {
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 1))
 	s := mustOpen(t, "", dir)
-	if _, err := s.writer.Exec("PRAGMA synchronous = off"); err != nil {
+	if _, err := s.db.writer.Exec("PRAGMA synchronous = off"); err != nil {
 		t.Fatal(err)
 	}
 	const students = 40
 	name := func(n int) string { return fmt.Sprintf("<student %d>", n) }
 	for n := range 50 * students {
 		who := name(random.IntN(students))
-		_, err := s.Add(t.Context(), Browser(who), Progress{Attempts: []Attempt{{Exercise: who, Answer: fmt.Sprint(n, strings.Repeat(who, random.IntN(20)))}}})
+		_, err := s.Progress.Add(t.Context(), Browser(who), model.Progress{Attempts: []model.Attempt{{Exercise: who, Answer: fmt.Sprint(n, strings.Repeat(who, random.IntN(20)))}}})
 		expect(t, nil, err)
 	}
 	for n := 0; n < students; n += 2 {
-		expect(t, nil, s.Delete(t.Context(), Browser(name(n))))
+		expect(t, nil, s.Students.Delete(t.Context(), Browser(name(n))))
 	}
 	// The scrub is still owed after a restart.
 	s.Close()

@@ -7,7 +7,12 @@ import (
 	"encoding/base32"
 	"errors"
 	"strings"
+
+	"github.com/acklab/acklab/web/internal/model"
 )
+
+// Students keeps who a student is: the browsers and the recovery links that lead to them.
+type Students struct{ db *database }
 
 // Browser is the secret in a browser's cookie. The store keeps only its digest. A browser
 // is attached to at most one student, and gets a new one when it first has something to keep.
@@ -40,10 +45,10 @@ func (t *transaction) attach(b Browser, student string) error {
 // Link returns the secret of a recovery link to a browser's student, or "" if it has none.
 // The secret is made from the cookie and the student's ID. So it is the same each time,
 // it is not in the database, and it says nothing about whoever uses that browser next.
-func (s *Store) Link(ctx context.Context, b Browser) (secret string, err error) {
+func (s Students) Link(ctx context.Context, b Browser) (secret string, err error) {
 	var student string
 	var kept bool
-	err = s.read(ctx, func(tx *transaction) (err error) {
+	err = s.db.read(ctx, func(tx *transaction) (err error) {
 		if student, err = tx.student(b); student == "" {
 			return err
 		}
@@ -53,7 +58,7 @@ func (s *Store) Link(ctx context.Context, b Browser) (secret string, err error) 
 		return tx.scan("SELECT count(*) > 0 FROM links WHERE digest = $1", []any{digest(secret)}, &kept)
 	})
 	if err == nil && student != "" && !kept {
-		err = s.write(ctx, student, func(tx *transaction) error {
+		err = s.db.write(ctx, student, func(tx *transaction) error {
 			return tx.exec("INSERT INTO links (digest, student) SELECT $1, id FROM students WHERE id = $2 ON CONFLICT DO NOTHING", digest(secret), student)
 		})
 	}
@@ -64,9 +69,9 @@ func (s *Store) Link(ctx context.Context, b Browser) (secret string, err error) 
 }
 
 // NewLink returns the secret of one more recovery link to the student in a seat.
-func (s *Store) NewLink(ctx context.Context, class, seat string) (secret string, err error) {
+func (s Students) NewLink(ctx context.Context, class, seat string) (secret string, err error) {
 	secret = NewSecret()
-	return secret, s.write(ctx, class, func(tx *transaction) error {
+	return secret, s.db.write(ctx, class, func(tx *transaction) error {
 		return tx.change(ErrGone, "INSERT INTO links (digest, student) SELECT $1, student FROM members WHERE class = $2 AND seat = $3", digest(secret), class, seat)
 	})
 }
@@ -80,8 +85,8 @@ func (t *transaction) linked(secret string) (student string, err error) {
 }
 
 // Linked returns the summary of the student whom a recovery link leads to, and whether a browser is theirs.
-func (s *Store) Linked(ctx context.Context, secret string, b Browser) (theirs Summary, attached bool, err error) {
-	err = s.read(ctx, func(tx *transaction) error {
+func (s Students) Linked(ctx context.Context, secret string, b Browser) (theirs model.Summary, attached bool, err error) {
+	err = s.db.read(ctx, func(tx *transaction) error {
 		student, err := tx.linked(secret)
 		if err != nil {
 			return err
@@ -91,26 +96,16 @@ func (s *Store) Linked(ctx context.Context, secret string, b Browser) (theirs Su
 			return err
 		}
 		attached = own == student
-		return theirs.load(tx, student)
+		return loadSummary(tx, student, &theirs)
 	})
 	return theirs, attached, err
 }
 
-// Identity is what a browser's user says of the student whom the browser is attached to.
-type Identity int
-
-// What they can say.
-const (
-	Unsaid Identity = iota
-	SamePerson
-	SomeoneElse
-)
-
 // Recover attaches a browser to the student whom a recovery link leads to. The browser's own student
 // is merged with that one if they are the same person, which is taken for granted only of one who
 // is in no class. Otherwise they stay as they are, without this browser.
-func (s *Store) Recover(ctx context.Context, b Browser, secret string, said Identity) error {
-	return s.writeAlone(ctx, func(tx *transaction) error {
+func (s Students) Recover(ctx context.Context, b Browser, secret string, said model.Identity) error {
+	return s.db.writeAlone(ctx, func(tx *transaction) error {
 		linked, err := tx.linked(secret)
 		if err != nil {
 			return err
@@ -123,7 +118,7 @@ func (s *Store) Recover(ctx context.Context, b Browser, secret string, said Iden
 		if err != nil {
 			return err
 		}
-		if own != "" && (said == SamePerson || said == Unsaid && seats == nil) {
+		if own != "" && (said == model.SamePerson || said == model.Unsaid && seats == nil) {
 			return merge(tx, own, linked)
 		}
 		return tx.attach(b, linked)
@@ -133,28 +128,28 @@ func (s *Store) Recover(ctx context.Context, b Browser, secret string, said Iden
 // Separate gives a browser a new secret, if other browsers may have its present one, and returns the
 // secret to use. That is so of the cookies of format 1, which its recovery links copied from browser
 // to browser. Call it before a browser changes its student, so that the others do not change with it.
-func (s *Store) Separate(ctx context.Context, b Browser) (Browser, error) {
+func (s Students) Separate(ctx context.Context, b Browser) (Browser, error) {
 	var shared bool
-	err := s.read(ctx, func(tx *transaction) error {
+	err := s.db.read(ctx, func(tx *transaction) error {
 		return tx.scan("SELECT count(*) > 0 FROM browsers JOIN links USING (digest) WHERE digest = $1", []any{b.digest()}, &shared)
 	})
 	if err != nil || !shared {
 		return b, err
 	}
 	fresh := Browser(NewSecret())
-	return fresh, s.write(ctx, b.digest(), func(tx *transaction) error {
+	return fresh, s.db.write(ctx, b.digest(), func(tx *transaction) error {
 		return tx.exec("INSERT INTO browsers (digest, student) SELECT $1, student FROM browsers WHERE digest = $2", fresh.digest(), b.digest())
 	})
 }
 
 // Detach makes a browser nobody's. Its student keeps everything, and their links go on working.
-func (s *Store) Detach(ctx context.Context, b Browser) error {
-	return s.writeAlone(ctx, func(tx *transaction) error { return deleteFrom(tx, "digest", b.digest(), "browsers") })
+func (s Students) Detach(ctx context.Context, b Browser) error {
+	return s.db.writeAlone(ctx, func(tx *transaction) error { return deleteFrom(tx, "digest", b.digest(), "browsers") })
 }
 
 // Delete removes all that is kept of a browser's student. Follow it with [Store.Scrub].
-func (s *Store) Delete(ctx context.Context, b Browser) error {
-	return s.writeAlone(ctx, func(tx *transaction) error {
+func (s Students) Delete(ctx context.Context, b Browser) error {
+	return s.db.writeAlone(ctx, func(tx *transaction) error {
 		student, err := tx.student(b)
 		if student == "" {
 			return err

@@ -1,0 +1,110 @@
+package courseui
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/acklab/acklab/lessons"
+	"github.com/acklab/acklab/web/internal/course/progress"
+	"github.com/acklab/acklab/web/internal/ui"
+)
+
+// Card is an exercise in a lesson. What gives its answer away is in Hints and Verdict alone.
+type Card struct {
+	Page
+	Exercise *lessons.Exercise
+	Parts    []string // what its form holds
+	Hints    []string // those that were asked for
+	Verdict  *lessons.Verdict
+	Earned   int
+}
+
+func (p Page) card(e *lessons.Exercise) Card {
+	return Card{Page: p, Exercise: e, Parts: p.Forms[e.ID]}
+}
+
+// RenderRegions returns the parts of the card, and of its page, that a request has changed.
+func (c Card) RenderRegions(ctx context.Context) (map[string]string, error) {
+	regions := ui.Regions{
+		"state": cardState(c),
+		"dots":  dots(c.Page, c.Exercise.Lesson),
+		"xp":    xp(c.Page),
+	}
+	if c.Hints != nil {
+		regions["hints"] = cardHints(c)
+	}
+	if c.Verdict != nil || c.Exercise.Form.OnStage != nil {
+		regions["verdict"] = cardVerdict(c)
+	}
+	if c.Parts != nil && progress.HasEditor(c.Exercise) {
+		regions["colours"] = cardColours(c)
+	}
+	return regions.Render(ctx, nil)
+}
+
+var kindLabels = map[string]string{
+	"choice": "Choose", "sort": "Sort", "predict": "Predict", "blanks": "Fill the blanks", "order": "Order the lines",
+	"fix": "Fix the program", "functions": "Write functions", "console": "Repair it", "break": "Break it",
+}
+
+func (c Card) part(i int) string {
+	if i < len(c.Parts) {
+		return c.Parts[i]
+	}
+	return ""
+}
+
+func (c Card) source() string {
+	if len(c.Parts) == 1 {
+		return c.Parts[0]
+	}
+	return strings.TrimRight(c.Exercise.Form.Code, "\n")
+}
+
+// pieces divides an order's options into those that the program has, and the rest.
+func (c Card) pieces() (used, spare []string) {
+	spare = slices.Clone(c.Exercise.Form.Options)
+	for _, piece := range c.Parts {
+		if i := slices.Index(spare, piece); i >= 0 {
+			used, spare = append(used, piece), slices.Delete(spare, i, i+1)
+		}
+	}
+	return used, spare
+}
+
+// explained reports whether the exercise's explanation may be shown. A prediction has nothing more to hide once it is made.
+func (c Card) explained() bool {
+	if c.Verdict != nil {
+		return c.Verdict.Passed || c.Exercise.Kind == "predict"
+	}
+	return c.Passed(c.Exercise)
+}
+
+func (c Card) mistakeLine() int {
+	if c.Verdict == nil || c.Verdict.Mistake == nil {
+		return 0
+	}
+	return c.Verdict.Mistake.Line
+}
+
+// replays returns the address of a trial's replay, given its name.
+func (c Card) replays() func(run string) string {
+	return func(run string) string {
+		replay := *c.Verdict.Replay
+		replay.Options.Trial = run
+		return ReplayPath(&replay)
+	}
+}
+
+// unseenLines leaves out of a verdict's transcript the lines whose replies the form shows already. The last one stays.
+func (c Card) unseenLines(t *lessons.Transcript) *lessons.Transcript {
+	shown, same := c.Exercise.Form.Transcript.Lines, 0
+	for ; same < min(len(shown), len(t.Lines))-1; same++ {
+		before, now := shown[same], t.Lines[same]
+		if before.Command != now.Command || before.Remark != now.Remark || (before.Reply == nil) != (now.Reply == nil) {
+			break
+		}
+	}
+	return &lessons.Transcript{Lines: t.Lines[same:], Replay: t.Replay}
+}

@@ -1,0 +1,24 @@
+package stageui
+
+import (
+	"slices"
+
+	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/ui"
+)
+
+// Catalogue is the scenarios that a server offers, as they were last loaded.
+type Catalogue struct {
+	Scenarios, Tasks []*sim.Scenario
+	Explorable       map[*sim.Scenario]func() bool
+	// Repeatable says that an address always gives the same frame, which a real Redis does not promise.
+	Repeatable bool
+
+	frames ui.Memo[frameKey, map[string]string] // the regions of those that have been drawn
+}
+
+func (c *Catalogue) isTask(sc *sim.Scenario) bool { return c != nil && slices.Contains(c.Tasks, sc) }
+
+func (c *Catalogue) canExplore(sc *sim.Scenario) bool {
+	return c != nil && c.Explorable[sc] != nil && c.Explorable[sc]()
+}

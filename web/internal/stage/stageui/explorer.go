@@ -1,0 +1,64 @@
+package stageui
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/paths"
+	"github.com/acklab/acklab/web/internal/stage/player"
+	"github.com/acklab/acklab/web/internal/ui"
+)
+
+// Explorer is a program in its editor, beside its table of faults.
+type Explorer struct {
+	*Catalogue
+	Scenario *sim.Scenario
+	Program  sim.Program // as the scenario has it
+	Workers  sim.Workers
+	// It has a Report or a Mistake, whose Line is 0 if no line is to blame.
+	Report  *sim.Report
+	Mistake *sim.SourceError
+}
+
+// RenderRegions returns the inside of each part that an edit changes.
+func (e Explorer) RenderRegions(ctx context.Context) (map[string]string, error) {
+	regions := ui.Regions{
+		"findings": explorerFindings(e),
+		"table":    explorerTable(e),
+		"colours":  colours(e),
+		"play-it":  playIt(e),
+	}
+	return regions.Render(ctx, nil)
+}
+
+// Address is that of this page, with its edit.
+func (e Explorer) Address() string { return explorerPath(e.Scenario, e.Workers) }
+
+func (e Explorer) source() string {
+	return strings.TrimRight(cmp.Or(e.Workers.Source, e.Program.Source), "\n")
+}
+
+// replays returns the address of a trial's replay, given its name.
+func (e Explorer) replays() func(run string) string {
+	query := player.Link{Workers: e.Workers}.Query()
+	return func(run string) string {
+		query := maps.Clone(query)
+		query.Set("fault", run)
+		return paths.WithQuery(paths.Scenario(e.Scenario, nil), query)
+	}
+}
+
+// rows has a row for each line of the source, even where the report has none.
+func (e Explorer) rows() []sim.Row {
+	if e.Report != nil && e.Report.Table != nil {
+		return e.Report.Table
+	}
+	rows := make([]sim.Row, strings.Count(e.source(), "\n")+1)
+	for i := range rows {
+		rows[i].Line = i + 1
+	}
+	return rows
+}

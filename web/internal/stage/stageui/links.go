@@ -1,0 +1,69 @@
+package stageui
+
+import (
+	"slices"
+
+	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/web/internal/paths"
+	"github.com/acklab/acklab/web/internal/stage/player"
+)
+
+// nextPage is where to go next: the scenario's next exercise, or else the next scenario.
+func (p Page) nextPage() (label, path string) {
+	if p.isTask(p.Scenario) {
+		return "Write the worker", TaskPath(p.Scenario)
+	}
+	exercises := p.Scenario.Exercises
+	next := 0
+	if p.Exercise != nil {
+		next = 1 + slices.IndexFunc(exercises, func(e sim.Exercise) bool { return e.ID == p.Exercise.ID })
+	}
+	if next < len(exercises) {
+		return "Try it: " + exercises[next].Title, paths.Scenario(p.Scenario, &exercises[next])
+	}
+	if i := 1 + slices.Index(p.Scenarios, p.Scenario); i < len(p.Scenarios) {
+		return "Next scenario", paths.Scenario(p.Scenarios[i], nil)
+	}
+	return "All scenarios", "/scenarios"
+}
+
+// TaskPath is the address of the editor in which a task is begun.
+func TaskPath(sc *sim.Scenario) string {
+	if slices.ContainsFunc(sc.Programs, func(p sim.Program) bool { return p.Name == "starter" }) {
+		return explorerPath(sc, sim.Workers{Program: "starter"})
+	}
+	return explorerPath(sc, sim.Workers{})
+}
+
+// fromExplorer reports whether the run is a replay or has an edit, and so belongs to a table.
+func (p Page) fromExplorer() bool { return p.Trial != "" || p.Workers.Source != "" }
+
+func (p Page) tablePath() string {
+	if p.Recorded {
+		return "#"
+	}
+	return explorerPath(p.Scenario, p.Workers)
+}
+
+// editPath is where a program can be edited, with the edit that it has here.
+func (p Page) editPath(program string) string {
+	if program == p.Workers.Program {
+		return p.tablePath()
+	}
+	return explorerPath(p.Scenario, sim.Workers{Program: program})
+}
+
+// tab is the address of the tab that this page is under, or "".
+func (p Page) tab() string {
+	switch {
+	case p.Live != nil && p.Exercise == nil:
+		return ""
+	case p.fromExplorer():
+		return paths.Scenario(p.Scenario, nil) + "/explore"
+	}
+	return paths.Scenario(p.Scenario, p.Exercise)
+}
+
+func explorerPath(sc *sim.Scenario, workers sim.Workers) string {
+	return paths.WithQuery(paths.Scenario(sc, nil)+"/explore", player.Link{Workers: workers}.Query())
+}

@@ -1,0 +1,52 @@
+package ui
+
+import (
+	"fmt"
+	"hash/fnv"
+	"strconv"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/acklab/acklab/web/internal/problem"
+)
+
+// Key identifies an element from one frame to the next, whatever its parts hold.
+func Key(parts ...any) string {
+	h := fnv.New64a()
+	for _, part := range parts {
+		text, ok := part.(string)
+		if !ok {
+			text = fmt.Sprint(part)
+		}
+		h.Write(append([]byte(text), 0))
+	}
+	return "k" + strconv.FormatUint(h.Sum64(), 36)
+}
+
+// Clip shortens text to about that many bytes.
+func Clip(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	for most > 0 && !utf8.RuneStart(text[most]) {
+		most--
+	}
+	return text[:most] + "…"
+}
+
+// Count writes a number with its noun.
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return strconv.Itoa(n) + " " + many
+}
+
+// Capitalise puts the first letter in upper case.
+func Capitalise(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// ErrorText is what a visitor may be told of an error, as a sentence without its full stop.
+func ErrorText(err error) string { return Capitalise(problem.Of(err).Message) }
