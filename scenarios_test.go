@@ -123,6 +123,7 @@ func TestOnEmbedded(t *testing.T) {
 }
 
 func TestOnRealRedis(t *testing.T) {
+	testenv.Long(t)
 	for _, backend := range servers(t) {
 		t.Run(backend.String(), func(t *testing.T) {
 			each(t, func(t *testing.T, sc *sim.Scenario) { mustPass(t, sc, backend) })
@@ -166,6 +167,7 @@ func firstDifference(want, got string) string {
 }
 
 func TestSameTraceEveryTime(t *testing.T) {
+	testenv.Long(t)
 	each(t, func(t *testing.T, sc *sim.Scenario) {
 		want := traceOf(t, sc, nil)
 		for run := range thorough(sc, 100, 3) {
@@ -177,6 +179,7 @@ func TestSameTraceEveryTime(t *testing.T) {
 }
 
 func TestSameTraceOnRedis88TwentyAtOnce(t *testing.T) {
+	testenv.Long(t)
 	backend := redis88(t)
 	each(t, func(t *testing.T, sc *sim.Scenario) {
 		want := traceOf(t, sc, nil)
@@ -219,6 +222,7 @@ func frames(t *testing.T, sc *sim.Scenario, opts stage.Options, from, to int) []
 const theEnd = 1 << 30
 
 func TestRewindingGivesTheSameFrames(t *testing.T) {
+	testenv.Long(t)
 	each(t, func(t *testing.T, sc *sim.Scenario) {
 		all := frames(t, sc, stage.Options{}, 0, theEnd)
 		for i := len(all) - 1; i >= 0; i -= thorough(sc, 1, 1+len(all)/3) {
@@ -231,6 +235,7 @@ func TestRewindingGivesTheSameFrames(t *testing.T) {
 }
 
 func TestSameFramesOnRedis88(t *testing.T) {
+	testenv.Long(t)
 	backend := redis88(t)
 	each(t, func(t *testing.T, sc *sim.Scenario) {
 		want, got := frames(t, sc, stage.Options{}, 0, theEnd), frames(t, sc, stage.Options{Backend: backend}, 0, theEnd)
@@ -322,6 +327,7 @@ func TestExpectationsFailWhenTheStoryChanges(t *testing.T) {
 
 // Each expected value in each file is changed in turn: a count, a name, or a scalar of a reply.
 func TestEveryExpectationCanFail(t *testing.T) {
+	testenv.Long(t)
 	expectation := regexp.MustCompile(`(expect|reply|goal): [^"\n]*`)
 	value := regexp.MustCompile(`[ \[]([\w-]*\d|OK|null)[,\]}]`)
 	each(t, func(t *testing.T, sc *sim.Scenario) {

@@ -17,6 +17,7 @@ import (
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/redis/redistest"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 // The fix of killed-worker, with every time a twentieth as long.
@@ -61,6 +62,7 @@ func (c *pendingLists) add(rows []string) {
 }
 
 func TestTheVirtualClockIsHonest(t *testing.T) {
+	testenv.Long(t)
 	var virtual pendingLists
 	for _, f := range allFrames(t, shortKilledWorker(t), stage.Options{}) {
 		if f.Part == "" || f.Board.Streams == nil {
@@ -148,6 +150,7 @@ func killedWorkerInRealTime(t *testing.T, url string) pendingLists {
 }
 
 func TestAPauseLongerThanTheIdleLimitChangesNothing(t *testing.T) {
+	testenv.Long(t)
 	sc := shortKilledWorker(t)
 	redistest.Each(t, func(t *testing.T, server redistest.Server) {
 		t.Parallel()

@@ -10,6 +10,7 @@ import (
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 func task(t testing.TB, name string) *sim.Scenario {
@@ -177,6 +178,7 @@ func TestWhatCannotBeExploredIsAnError(t *testing.T) {
 }
 
 func TestAnEditedProgramIsStoppedWithAMessage(t *testing.T) {
+	testenv.Long(t)
 	sc := task(t, "orders")
 	for _, c := range []struct {
 		source string

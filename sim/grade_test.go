@@ -11,6 +11,7 @@ import (
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/redis/redistest"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 const (
@@ -93,6 +94,7 @@ func passesEveryFault(t *testing.T, backend *sim.Backend) {
 }
 
 func TestGradeTriesEveryFault(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	t.Run("embedded", func(t *testing.T) { passesEveryFault(t, nil) })
 	t.Run("real", func(t *testing.T) {
@@ -109,6 +111,7 @@ func TestGradeTriesEveryFault(t *testing.T) {
 
 // Each case shows in its replay that the fault did what it is there for.
 func TestGradeAccusesNoCorrectWorker(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	plain, poison := oneOrder(t, ""), oneOrder(t, "fails: [order-1]")
 	for _, c := range []struct {
@@ -144,6 +147,7 @@ func TestGradeAccusesNoCorrectWorker(t *testing.T) {
 }
 
 func TestGradeCatchesABugAndReplaysIt(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	plain := oneOrder(t, "")
 	for _, c := range []struct {
@@ -186,6 +190,7 @@ func TestGradeCatchesABugAndReplaysIt(t *testing.T) {
 }
 
 func TestGradeNamesWhyItCannot(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	for traits, want := range map[string]string{
 		"exits":              "ended (exit status 1) before it connected to Redis",

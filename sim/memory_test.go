@@ -13,6 +13,7 @@ import (
 	"github.com/acklab/acklab/sim/live"
 	"github.com/acklab/acklab/sim/share"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 const mebibyte = 1 << 20
@@ -47,6 +48,7 @@ func TestATrimmedQueueIsRefusedOnceItsMessagesFillTheLedger(t *testing.T) {
 
 // Each workload tries to keep memory in another place. The budget must know of all that it keeps.
 func TestTheBudgetCountsAllThatASandboxKeeps(t *testing.T) {
+	testenv.Long(t)
 	repeated := func(count int, word func(int) string, head ...any) []any {
 		for i := range count {
 			head = append(head, word(i))

@@ -23,6 +23,7 @@ import (
 	"github.com/acklab/acklab/sim/live"
 	"github.com/acklab/acklab/sim/share"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 const increment = `EVAL "return redis.call('INCR','n')" 0`
@@ -118,6 +119,7 @@ func TestATransactionThatLostAScriptComesBackButCannotBeSaved(t *testing.T) {
 }
 
 func TestAScriptStoppedByTheClockComesBackWhereItStopped(t *testing.T) {
+	testenv.Long(t)
 	const endless = `EVAL "while true do redis.call('INCR','n') string.rep('x',2^20):upper() end" 0`
 	s := openSandbox(t, nil, nil)
 	if got := typed(t, s, endless); !strings.Contains(got, "may compute for at most") {

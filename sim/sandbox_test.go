@@ -19,6 +19,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/redistest"
 	"github.com/acklab/acklab/sim/live"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 func openSandbox(t *testing.T, sc *sim.Scenario, backend *sim.Backend) *live.Playground {
@@ -128,6 +129,7 @@ func TestASandboxGoesOnFromAFrame(t *testing.T) {
 }
 
 func TestFaultsReachARealClient(t *testing.T) {
+	testenv.Long(t)
 	onEveryBackend(t, func(t *testing.T, backend *sim.Backend) {
 		ctx, s := t.Context(), openSandbox(t, nil, backend)
 		c := port(t, map[string]*live.Playground{"p": s})("p")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/live"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 // saved does some steps in a playground whose clock stands still, and returns its file.
@@ -70,6 +71,7 @@ func TestAPlaygroundIsSavedWithItsReplies(t *testing.T) {
 }
 
 func TestAnyTextIsSavedSoThatItPasses(t *testing.T) {
+	testenv.Long(t)
 	pieces := strings.Split(`a|-|-1|0x1|1e3|: |:| |#|,|[|]|{|}|{n}|*|&|!|%|@|?|>|~|_|...|---|null|Null|true|'|\"|\\|\n|\r|\t|\x00|\xff|\x7f|é|李|\xc2\xa0|\xe2\x80\xa8|\xef\xbb\xbf|<<|`+"`", "|")
 	random := rand.New(rand.NewPCG(7, 7))
 	for round := range 600 {

@@ -118,6 +118,7 @@ func mustRefuseBench(t *testing.T, want string, args ...string) {
 }
 
 func TestBenchRunsOnEveryServer(t *testing.T) {
+	testenv.Long(t)
 	for _, server := range realServers(t) {
 		out, sent := mustBench(t, "--redis", server.url, "--count", "101", "--clients", "3", "--pipeline", "7", "--time", "10m")
 		if sent != 101 || !strings.HasPrefix(out, server.version+", 3 clients, 7 commands") || strings.Contains(out, "It stopped") {
@@ -127,6 +128,7 @@ func TestBenchRunsOnEveryServer(t *testing.T) {
 }
 
 func TestBenchTakesEqualTurnsOnItsOwnKeys(t *testing.T) {
+	testenv.Long(t)
 	s := startBenchServer(t)
 	conn, err := net.Dial("tcp", s.addr)
 	if err != nil {
@@ -174,6 +176,7 @@ func TestBenchTakesEqualTurnsOnItsOwnKeys(t *testing.T) {
 }
 
 func TestBenchStopsAtItsTime(t *testing.T) {
+	testenv.Long(t)
 	s := startBenchServer(t)
 	// The first round is always made, and has one round trip for each client.
 	out, sent := mustBench(t, "--redis", s.url, "--time", "1ns", "--clients", "2", "--pipeline", "5")
@@ -184,6 +187,7 @@ func TestBenchStopsAtItsTime(t *testing.T) {
 }
 
 func TestBenchTidiesUpWhenItIsCutShort(t *testing.T) {
+	testenv.Long(t)
 	// underWay starts a long benchmark, and returns once both its keys exist.
 	underWay := func(t *testing.T) (benchServer, *os.Process, func() (string, int)) {
 		s := startBenchServer(t)
@@ -232,6 +236,7 @@ func TestBenchTidiesUpWhenItIsCutShort(t *testing.T) {
 }
 
 func TestBenchSaysWhatIsWrong(t *testing.T) {
+	testenv.Long(t)
 	s := startBenchServer(t)
 	mustRefuseBench(t, "name a real server")
 	mustRefuseBench(t, "unexpected argument …@"+s.addr, s.url)

@@ -112,6 +112,7 @@ func await(t testing.TB, conn *websocket.Conn, text string) string {
 }
 
 func TestTheInstructorsLinkIsPrintedOnceAndCanBeReplaced(t *testing.T) {
+	testenv.Long(t)
 	data := "--data=" + t.TempDir()
 	server := launch(t, "acklab", data)
 	first := server.nextAddress(t)
@@ -135,6 +136,7 @@ func TestTheInstructorsLinkIsPrintedOnceAndCanBeReplaced(t *testing.T) {
 }
 
 func TestKillingAReplicaLosesNothingThatWasConfirmed(t *testing.T) {
+	testenv.Long(t)
 	db := "--db=" + testenv.Postgres(t)
 	doomed := launch(t, "acklab", db, everyKind)
 	instructor := newInstructor(t, doomed.nextAddress(t))

@@ -40,6 +40,7 @@ var libraries = []clientLibrary{
 }
 
 func TestClientLibraries(t *testing.T) {
+	testenv.Long(t)
 	t.Run("embedded", func(t *testing.T) { tryLibraries(t, startServer(t)) })
 	t.Run("real", func(t *testing.T) {
 		for _, server := range realServers(t) {

@@ -42,6 +42,7 @@ var comment = regexp.MustCompile(`\s+#.*`)
 
 // Each page's blocks run in order in one empty folder. A server gets free ports on loopback, and a data folder of the test's own.
 func TestTheCommandsThatTheDocsShowRun(t *testing.T) {
+	testenv.Long(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("the docs are written for a Unix shell")
 	}
@@ -117,6 +118,7 @@ func runShown(t *testing.T, dir, line string) {
 }
 
 func TestEveryCommandInTheTextOrTheHelpIsOneThatAcklabTakes(t *testing.T) {
+	testenv.Long(t)
 	var lines []string
 	for _, text := range pages(t, "README.md", "docs/*.md", "lessons/en/*.md") {
 		for _, code := range regexp.MustCompile("`(acklab [a-z-]+ [^`|…A-Z]+)`").FindAllStringSubmatch(text, -1) {

@@ -48,6 +48,7 @@ func pythonWithRedis(t testing.TB) string {
 // The tasks have no odd entries and only ever kill a worker, so the rest of what
 // the references promise is tried here.
 func TestReferencesSurviveOddEntriesAndStopCleanly(t *testing.T) {
+	testenv.Long(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("needs SIGTERM")
 	}

@@ -17,6 +17,7 @@ import (
 )
 
 func TestGradeRefusesWhatItCannotRun(t *testing.T) {
+	testenv.Long(t)
 	for want, args := range map[string][]string{
 		"name the worker to grade after --":             {},
 		`cannot be started: exec: "no-such-worker"`:     {"--", "no-such-worker", "--json"},
@@ -56,6 +57,7 @@ func eventually(holds func() bool) bool {
 }
 
 func TestGradeLeavesNoProcessBehind(t *testing.T) {
+	testenv.Long(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("needs /proc")
 	}

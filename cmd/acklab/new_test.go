@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 const (
@@ -133,6 +135,7 @@ func TestAPrintedPathCanBePasted(t *testing.T) {
 
 // The starter and the reference are modules of their own, which "go vet ./..." does not reach.
 func TestGoModulesAreCleanAndUseOurVersions(t *testing.T) {
+	testenv.Long(t)
 	ourModule := readText(t, repository, "go.mod")
 	ourModule = strings.ReplaceAll(ourModule, " // indirect", "")
 	for name, dir := range map[string]string{"starters/go": newStarter(t, "go"), "docs/examples/go": examples + "/go"} {

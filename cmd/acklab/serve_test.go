@@ -132,6 +132,7 @@ func mustHaveKept(t *testing.T, who byte, address string, guesses []string) {
 }
 
 func TestEveryResultThatWasSeenSurvivesAKill(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	data := "--data=" + t.TempDir()
 	seen := make([][]string, 6)
@@ -170,6 +171,7 @@ func TestEveryResultThatWasSeenSurvivesAKill(t *testing.T) {
 }
 
 func TestAFullDiskIsReportedAndLosesNothing(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	if _, err := exec.LookPath("sh"); err != nil {
 		testenv.Missing(t, "needs sh, to limit the size of files")
@@ -199,6 +201,7 @@ func TestAFullDiskIsReportedAndLosesNothing(t *testing.T) {
 }
 
 func TestASavedLessonIsReloadedAndABrokenOneLeavesTheRest(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	dir := t.TempDir()
 	save := func(name, text string) {

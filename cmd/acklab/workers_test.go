@@ -182,6 +182,7 @@ func (v verdict) weakSpots() (spots []string) {
 }
 
 func TestPlantedBugsAreCaughtInStarlarkAndUnderRedisPy(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	overlap(t, plantedBugs, func(bug plantedBug) string { return bug.program }, func(t *testing.T, bug plantedBug) {
 		exploreTried(t, taskWith(t, bug.task, bug.program, false)).mustFail(t, bug.fate, bug.needsFault)
@@ -204,6 +205,7 @@ func TestPlantedBugsAreCaughtInStarlarkAndUnderRedisPy(t *testing.T) {
 }
 
 func TestTheProgramWithNoBugPassesInStarlarkAndUnderRedisPy(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	for _, task := range builtInTasks {
 		exploreTried(t, taskWith(t, task, "correct", false)).mustPass(t)
@@ -212,6 +214,7 @@ func TestTheProgramWithNoBugPassesInStarlarkAndUnderRedisPy(t *testing.T) {
 }
 
 func TestStartersFailForNeverClaiming(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	overlap(t, languages, func(language string) string { return language }, func(t *testing.T, language string) {
 		dir := newStarter(t, language)
@@ -280,6 +283,7 @@ func mustAllPass(t *testing.T, workers []correctWorker, whole bool) {
 }
 
 func TestCorrectWorkersPass(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	mustAllPass(t, correctWorkers(t, 20), *wholeTasks)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/acklab/acklab/sim/gradetest"
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 // recorder keeps the failures that would fail a test.
@@ -68,6 +69,7 @@ func acknowledgeFirst(ctx context.Context, env gradetest.Env) error {
 }
 
 func TestAFailureIsToldOnceWithTheWorkersOutput(t *testing.T) {
+	testenv.Long(t)
 	t.Run("a name (with) [odd/characters]+", func(t *testing.T) {
 		t.Chdir("..")
 		failures := failuresOf(t, func(t testing.TB) {

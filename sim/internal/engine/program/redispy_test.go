@@ -24,6 +24,7 @@ import (
 const everyMethod = "testdata/every_method.star"
 
 func TestSameAsRedisPy(t *testing.T) {
+	testenv.Long(t)
 	if err := exec.Command("python3", "-c", "import redis").Run(); err != nil {
 		const reason = "needs a python3 on PATH that can import redis"
 		testenv.Missing(t, reason)
