@@ -19,6 +19,7 @@ import (
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim/stage"
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 	"github.com/acklab/acklab/web/internal/stage/player"
 )
@@ -164,6 +165,7 @@ func letters(text string) string {
 }
 
 func TestNoLessonHasAnAnswerBeforeTheAttempt(t *testing.T) {
+	testenv.Long(t)
 	course := builtInCourse()
 	v := newVisitor(t, serve(t, web.Config{Library: web.Library{Course: course}}))
 	for _, l := range course.Lessons {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 )
 
@@ -68,6 +69,7 @@ func TestTheDiagramAndTheGoAreSentOnlyWhileTheyAreChosen(t *testing.T) {
 }
 
 func TestEveryFrameHasADiagram(t *testing.T) {
+	testenv.Long(t)
 	base := serve(t, web.Config{})
 	for _, sc := range scenarios.All() {
 		c := connect(t, base+"/scenarios/"+sc.Name)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 )
 
@@ -86,6 +87,7 @@ func TestTheEditorIndentsAndLetsGo(t *testing.T) {
 }
 
 func TestAHostileEditIsStoppedWhileOthersGoOn(t *testing.T) {
+	testenv.Long(t)
 	base := serve(t, web.Config{})
 	post := func(source string) (int, string) {
 		return fetch(t, "POST", base+"/scenarios/orders/explore", url.Values{"source": {source}}.Encode(), "Content-Type", "application/x-www-form-urlencoded")
@@ -143,6 +145,7 @@ func TestAnExportedRunPlaysWithNoServer(t *testing.T) {
 }
 
 func TestAnExportedReportOpensItsReplays(t *testing.T) {
+	testenv.Long(t)
 	report, err := sim.Explore(t.Context(), scenarios.Tasks()[0], sim.ExploreOptions{Workers: sim.Workers{Program: "starter"}, Budget: 12})
 	var page bytes.Buffer
 	if err == nil {

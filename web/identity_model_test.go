@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 )
 
@@ -160,6 +161,7 @@ func (m *identityModel) check(assignment string) {
 }
 
 func TestNobodyGainsAnothersMarksAndDeleteLeavesNothing(t *testing.T) {
+	testenv.Long(t)
 	onBothDatabases(t, func(t *testing.T, config web.Config) {
 		const seed = 11
 		m := &identityModel{class: newClass(t, config), random: rand.New(rand.NewPCG(seed, seed)), owners: map[*visitor]*person{}}

@@ -70,10 +70,9 @@ func (in *importer) past(t time.Time) time.Time {
 }
 
 func (in *importer) addAttempt(ctx context.Context, a attempt) error {
-	var answer lessons.Answer
-	damaged := json.Unmarshal(a.Answer, &answer) != nil
+	answer, readable := parseAnswer(a.Answer)
 	record := ungraded(a.Exercise, answer, in.now)
-	if damaged || a.Exercise == "" || len(a.Exercise) > maxID || len(record.Answer) > maxAnswer {
+	if !readable || a.Exercise == "" || len(a.Exercise) > maxID || len(record.Answer) > maxAnswer {
 		in.LeftOut++
 		return nil
 	}
@@ -94,6 +93,11 @@ func (in *importer) addAttempt(ctx context.Context, a attempt) error {
 	record.Times, record.First, record.Last = min(max(a.Times, 1), maxTimes), in.past(a.First), in.past(a.Last)
 	in.Attempts = append(in.Attempts, record)
 	return nil
+}
+
+func parseAnswer(text json.RawMessage) (answer lessons.Answer, ok bool) {
+	err := json.Unmarshal(text, &answer)
+	return answer, err == nil
 }
 
 func (in *importer) overturn(e *lessons.Exercise) {
