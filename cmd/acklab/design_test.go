@@ -156,3 +156,49 @@ func TestTheAPIOfSimStaysSmall(t *testing.T) {
 		t.Errorf("sim exports %d names: %v", len(names), names)
 	}
 }
+
+// simOrder has the parts of sim from the bottom up. Each may import only what is under itself, or in an earlier row.
+var simOrder = [][]string{
+	{"sim/share", "sim/testenv", "sim/internal/spell", "sim/internal/proc", "sim/words/internal"},
+	{"sim/internal/jail", "sim/yamlfile", "sim/words/reason"},
+	{"sim/internal/redis"},
+	{"sim/internal/engine/program", "sim/bench"},
+	{"sim/internal/engine/scenario"},
+	{"sim/internal/engine/fate"},
+	{"sim/internal/engine/world"},
+	{"sim/internal/engine/trial", "sim/internal/engine/journal"},
+	{"sim/internal/engine/grader"},
+	{"sim/internal/engine/play"},
+	{"sim/internal/engine/edit", "sim/words"},
+	{"sim"},
+	{"sim/stage", "sim/gradetest"},
+	{"sim/live"},
+}
+
+// placeInSim returns the most specific part that a package is under, and its row.
+func placeInSim(path string) (part string, row int) {
+	for i, parts := range simOrder {
+		for _, p := range parts {
+			if under(path, p) && len(p) > len(part) {
+				part, row = p, i
+			}
+		}
+	}
+	return part, row
+}
+
+func TestImportsInsideSimPointDown(t *testing.T) {
+	for _, p := range loadPackages(t, packages.NeedImports, "./sim/...") {
+		from := strings.TrimPrefix(p.PkgPath, module)
+		part, row := placeInSim(from)
+		if part == "sim" && from != "sim" {
+			t.Errorf("%s has no place in simOrder", from)
+		}
+		for path := range p.Imports {
+			to := strings.TrimPrefix(path, module)
+			if other, otherRow := placeInSim(to); other != "" && other != part && otherRow >= row {
+				t.Errorf("%s imports %s", from, to)
+			}
+		}
+	}
+}
