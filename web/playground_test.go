@@ -140,12 +140,11 @@ func TestTheConsoleHelps(t *testing.T) {
 
 // The baseline of each size is the same command with no page open.
 func BenchmarkCommandWithAPageOpen(b *testing.B) {
-	base := serve(b, web.Config{})
 	for _, body := range []string{`{}`, `{"scenario": "killed-worker"}`} {
-		for _, entries := range []int{1000, 100_000} {
+		for _, entries := range []int{1000, 50_000} {
 			for _, page := range []string{"closed", "open"} {
 				b.Run(fmt.Sprintf("fates=%t/entries=%d/page=%s", body != `{}`, entries, page), func(b *testing.B) {
-					s := create(b, base, body)
+					s := create(b, serve(b, web.Config{}), body) // together, the cases would pass one visitor's share of memory
 					ctx, c := b.Context(), redisClient(b, s.RedisURL)
 					fill := c.Pipeline()
 					for n := range entries {

@@ -28,7 +28,7 @@ func Outline(ctx context.Context, sc *sim.Scenario, opts Options) (outline []Fra
 		return nil, err
 	}
 	seen := map[sim.Fate]bool{}
-	err = play.PlayOut(r.cutter, func() { outline = append(outline, summarize(&r.cutter.Scene.Moment, r.player.World.Verdicts(), seen)) })
+	err = play.EachFrame(r.cutter, func() { outline = append(outline, summarize(&r.cutter.Scene.Moment, r.player.World.Verdicts(), seen)) })
 	return outline, err
 }
 

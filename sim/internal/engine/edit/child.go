@@ -71,7 +71,7 @@ func (j job) record(ctx context.Context, sc *scenario.Scenario, config play.Conf
 	}
 	cutter, err := play.Cut(p, replay, j.Actions)
 	if err == nil {
-		err = play.PlayOut(cutter, func() {})
+		err = play.EachFrame(cutter, func() {})
 	}
 	if err == nil && tape.Bytes() > maxEditBytes {
 		err = reason.ProgramSentTooMuch.With("mib", maxEditBytes>>20)

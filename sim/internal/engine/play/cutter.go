@@ -78,8 +78,8 @@ func (c *Cutter) Next() (bool, error) {
 // maxFrames bounds the work of playing a whole run, which is done at every action.
 const maxFrames = 20_000
 
-// PlayOut calls visit at each frame from this one to the last, and then closes the player.
-func PlayOut(c *Cutter, visit func()) error {
+// EachFrame calls visit at each frame from this one to the last, and then closes the player.
+func EachFrame(c *Cutter, visit func()) error {
 	for more := true; more; more, _ = c.Next() {
 		if c.Scene.Index == maxFrames {
 			c.player.World.Abort(reason.TooManyFrames.With("count", maxFrames))

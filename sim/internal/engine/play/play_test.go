@@ -31,10 +31,11 @@ func TestCheckFindsWhatIsWrongWithAScriptOrAnExercise(t *testing.T) {
 		exercise + "solution: [{do: INCR k}], wrong: [{do: SET k 1}]}]": "exercise e: wrong answer: goal: want it to be missed",
 	} {
 		failures, err := Check(t.Context(), parse(t, text), nil)
-		got := ""
+		var lines []string
 		for _, f := range failures {
-			got += f.Subject + ": want " + f.Want + ", got " + f.Got
+			lines = append(lines, f.Subject+": want "+f.Want+", got "+f.Got)
 		}
+		got := strings.Join(lines, "\n")
 		if err != nil || !strings.HasPrefix(got, want) || want == "" && got != "" {
 			t.Errorf("%s\nwant %q, got %q, %v", text, want, got, err)
 		}
@@ -50,7 +51,7 @@ func captions(t *testing.T, sc *scenario.Scenario, actions ...Action) (all []str
 	}
 	cutter, err := Cut(p, nil, actions)
 	if err == nil {
-		err = PlayOut(cutter, func() {
+		err = EachFrame(cutter, func() {
 			if all = append(all, cutter.Scene.Caption); p.Forked {
 				all[len(all)-1] = "forked"
 			}
