@@ -335,6 +335,9 @@ func TestEveryExpectationCanFail(t *testing.T) {
 		for _, span := range expectation.FindAllStringIndex(text, -1) {
 			for _, at := range value.FindAllStringSubmatchIndex(text[span[0]:span[1]]+",", -1) {
 				end := span[0] + at[3]
+				if strings.Contains(text[span[0]:end], "running:") {
+					continue // the name of an actor that is not there is a mistake in the file
+				}
 				failures, err := sim.Check(t.Context(), parse(t, "changed.yaml", text[:end]+"7"+text[end:]), nil)
 				if changed++; err != nil || failures == nil {
 					t.Errorf("a 7 after %q fails nothing (error %v)", text[span[0]:end], err)

@@ -133,3 +133,32 @@ func tellFate(fate sim.Fate, names []string) string {
 		return fmt.Sprintf("%d messages are %s: %s.", len(names), fate, strings.Join(names, ", "))
 	}
 }
+
+// maxFrames bounds the run that a prediction is about.
+const maxFrames = 100_000
+
+// playTo returns the frame that completes the step with an id, or with "" the last.
+func playTo(ctx context.Context, sc *sim.Scenario, opts stage.Options, id string) (f stage.Frame, err error) {
+	run, err := stage.Start(ctx, sc, opts)
+	if err != nil {
+		return f, err
+	}
+	defer func() { err = errors.Join(err, run.Close()) }()
+	for more := true; more && err == nil; more, err = run.Next() {
+		if run.Index() > maxFrames {
+			return f, errors.New("this run is too long to be predicted; wait for less time")
+		}
+		if id != "" {
+			if f, err = run.Frame(); err != nil || f.Step == id {
+				return f, err
+			}
+		}
+	}
+	if err == nil && id != "" {
+		err = fmt.Errorf("%s has no step with the id %q", sc.Name, id)
+	}
+	if err != nil {
+		return f, err
+	}
+	return run.Frame()
+}

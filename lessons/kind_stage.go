@@ -3,7 +3,6 @@ package lessons
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,36 +10,7 @@ import (
 	"github.com/acklab/acklab/sim/stage"
 )
 
-// maxFrames bounds the replay of actions that come from a file.
-const maxFrames = 100_000
-
-// playTo returns the frame that completes the step with an id, or with "" the last.
-func playTo(ctx context.Context, sc *sim.Scenario, opts stage.Options, id string) (f stage.Frame, err error) {
-	run, err := stage.Start(ctx, sc, opts)
-	if err != nil {
-		return f, err
-	}
-	defer func() { err = errors.Join(err, run.Close()) }()
-	for more := true; more && err == nil; more, err = run.Next() {
-		if run.Index() > maxFrames {
-			return f, errors.New("this run is too long to be graded; start again, and wait for less time")
-		}
-		if id != "" {
-			if f, err = run.Frame(); err != nil || f.Step == id {
-				return f, err
-			}
-		}
-	}
-	if err == nil && id != "" {
-		err = fmt.Errorf("%s has no step with the id %q", sc.Name, id)
-	}
-	if err != nil {
-		return f, err
-	}
-	return run.Frame()
-}
-
-// stageGrader wants actions that reach the goal of one of a scenario's own exercises.
+// stageGrader wants actions that pass one of a scenario's own exercises.
 type stageGrader struct {
 	scenario *sim.Scenario
 	exercise string
@@ -69,16 +39,27 @@ func readOnStage(x *exerciseReader) grader {
 }
 
 func (g stageGrader) grade(ctx context.Context, backend *sim.Backend, answer Answer) (Verdict, error) {
-	opts := stage.Options{Backend: backend, Exercise: g.exercise, Actions: answer.Actions}
-	frame, err := playTo(ctx, g.scenario, opts, "")
+	graded, err := stage.Grade(ctx, g.scenario, backend, g.exercise, answer.Actions)
 	var notes []Note
-	for _, c := range frame.Goal {
+	for _, c := range graded.Goal {
 		note := Note{Passed: c.Holds, Subject: code(c.Subject + ": " + c.Want)}
 		if !c.Holds {
 			note.Text = fmt.Sprintf("It is %s.", code(c.Got))
 		}
 		notes = append(notes, note)
 	}
+	if graded.Sequel != nil {
+		notes = append(notes, sequelNote(graded.Sequel))
+	}
+	opts := stage.Options{Backend: backend, Exercise: g.exercise, Actions: answer.Actions}
 	replay := &Replay{Scenario: g.scenario, Options: opts, Frame: lastFrame}
-	return Verdict{Passed: err == nil && allPassed(notes), Notes: notes, Replay: replay}, err
+	return Verdict{Passed: err == nil && graded.Passed(), Notes: notes, Replay: replay}, err
+}
+
+func sequelNote(s *stage.Sequel) Note {
+	note := Note{Passed: s.Missed == nil, Subject: "Afterwards:", Text: s.Story}
+	for _, c := range s.Missed {
+		note.Text += fmt.Sprintf(" %s was wanted. Found: %s.", code(c.Subject+": "+c.Want), code(c.Got))
+	}
+	return note
 }

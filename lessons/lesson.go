@@ -14,6 +14,7 @@ type Lesson struct {
 	Terms     []*Term
 	Blocks    []Block
 	Exercises []*Exercise // those among its Blocks
+	Warnings  []string    // as those of a [sim.Scenario]
 
 	links       linkList
 	transcripts []*Transcript // all that it shows, apart from its exercises'

@@ -30,7 +30,8 @@ func failAt(line int, format string, args ...any) { yamlfile.Pos{Line: line}.Fai
 func (r *reader) yaml(lines []string, firstLine int) *yamlfile.Node {
 	// The last line has its end too, which a `|` block keeps.
 	lines = append(slices.Clip(lines), "")
-	return yamlfile.Parse(yamlfile.Source{File: r.file.path, Lines: lines, LinesAbove: firstLine - 1, Prose: true})
+	warn := func(w yamlfile.Warning) { r.lesson.Warnings = append(r.lesson.Warnings, w.String()) }
+	return yamlfile.Parse(yamlfile.Source{File: r.file.path, Lines: lines, LinesAbove: firstLine - 1, Prose: true, Warn: warn})
 }
 
 var idForm = regexp.MustCompile(`^\w[\w.-]{0,99}$`)

@@ -72,6 +72,10 @@ exercises:
     task: The customer of order-2 has complained. Get that order emailed, without a second email to the other two.
     allow: [do, wait]
     goal: {done: [order-1, order-2, order-3], lost: 0, duplicated: 0}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - The worker is running, and takes whatever is new to the group.
       - Moving the group's marker back would replay order-3 as well. What else makes an order new?

@@ -83,7 +83,7 @@ exercises:
     from: arrived
     task: The program `add-then-ack` copies first and acknowledges second, with no transaction. It loses nothing. Make it file order-2 as a dead letter twice.
     allow: [start, run, wait, kill, drop]
-    goal: {dead: [order-2], done: [order-1], replies: {"XLEN orders:dlq": 2}}
+    goal: {dead: [order-2], done: [order-1], replies: {"XLEN orders:dlq": {at_least: 2}}}
     hints:
       - There is a moment when order-2 is both in `orders:dlq` and pending.
       - "Start `add-then-ack`, and step it until its `XADD` has run. Kill it, start `add-then-ack` again, and press **+60 s**."

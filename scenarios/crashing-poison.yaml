@@ -74,6 +74,10 @@ exercises:
     task: The bug is fixed, and order-2 is still in `orders:dlq`. Get it emailed, and leave the dead-letter queue empty.
     allow: [do, wait]
     goal: {done: [order-1, order-2, order-3], stuck: 0, replies: {"XLEN orders:dlq": 0}}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - The worker reads only `orders`, and the old entry there is acknowledged. It needs a new one.
       - "Send `XADD orders * order order-2` and `XDEL orders:dlq 1700000032000-0`, and press **+10 s**."
@@ -84,7 +88,7 @@ exercises:
     from: guarded
     task: There is nothing wrong with order-1. Get it sent to the dead-letter queue along with order-2, without one attempt to email it.
     allow: [start, run, wait, kill, drop]
-    goal: {dead: [order-1, order-2], attempts: {order-1: 0}}
+    goal: {dead: {at_least: [order-1, order-2]}, attempts: {order-1: 0}}
     hints:
       - The count is of deliveries. It does not say whose fault it was that they came to nothing.
       - Kill the worker each time it has been given order-1, before it starts on the email.

@@ -112,7 +112,7 @@ exercises:
     from: keyed
     task: worker-2 sends each entry's ID as the key, and order-1 has been charged once. From the console, get it charged again.
     allow: [do, wait]
-    goal: {duplicated: [order-1]}
+    goal: {duplicated: {at_least: [order-1]}}
     hints:
       - Delivering the same entry again is no use, since its key is the same.
       - The shop's connection can break too. What does the shop do when its `XADD` gets no reply?

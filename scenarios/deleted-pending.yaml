@@ -78,6 +78,10 @@ exercises:
     task: It was you who deleted order-2, by mistake. Get all three orders emailed, once each, with nothing left pending.
     allow: [do, start, wait]
     goal: {done: [order-1, order-2, order-3], stuck: 0}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - No claim can return the body of a deleted entry. But you know what was in it.
       - An ID cannot be used again, so the order needs a new one. The old ID leaves the pending list at the next claim.

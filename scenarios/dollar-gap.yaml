@@ -70,6 +70,13 @@ exercises:
     task: The mailer has skipped order-2 and order-3. Get both emailed, without emailing order-1 again.
     allow: [do, start, run, wait, kill]
     goal: {done: [order-1, order-2, order-3], duplicated: 0, replies: {XLEN orders: 3}}
+    then:
+      - expect: {running: [mailer]}
+      - {kill: mailer, say: The mailer goes down once more.}
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - {start: mailer, program: saves-its-place}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0}
     hints:
       - The mailer's menu has a program that takes its cursor from a key. What does it do if that key is missing?
       - You can set the key yourself. A cursor is the ID of the last entry that was dealt with.

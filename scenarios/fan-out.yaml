@@ -61,7 +61,13 @@ exercises:
     from: backlog
     task: Four orders are waiting, and `workers` is the only group. Get every order both emailed and counted, once each.
     allow: [do, start, run, wait, kill]
-    goal: {done: 8, duplicated: 0, replies: {XLEN orders: 4}}
+    goal: {done: 8, duplicated: 0, lost: 0, replies: {XLEN orders: 4}}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {job: email, done: {at_least: [new-order]}}
+      - expect: {job: count, done: {at_least: [new-order]}}
+      - expect: {duplicated: 0, stuck: 0}
     hints:
       - Look at the counter's menu of programs. Which group does each one read?
       - That group does not exist yet, and the orders are already in the stream.

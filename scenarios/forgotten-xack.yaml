@@ -81,9 +81,14 @@ exercises:
   - id: settle-up
     title: Settle up
     from: piled-up
-    task: All three emails were sent, and all three entries are pending. Empty the pending list without emailing anyone again.
+    task: All three emails were sent, and all three entries are pending. Empty the pending list without emailing anyone again. Keep the entries, and keep the worker running.
     allow: [do, start, run, wait, kill]
-    goal: {done: [order-1, order-2, order-3], stuck: 0, duplicated: 0}
+    goal: {done: [order-1, order-2, order-3], stuck: 0, duplicated: 0, running: [worker], replies: {XLEN orders: 3}}
+    then:
+      - {start: worker, program: acknowledges, say: "The worker is replaced by one that claims and acknowledges."}
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - A worker that claims these entries cannot know that the work was done. You do.
       - Any client may acknowledge an entry. Click an entry on the board to put its ID in the console.

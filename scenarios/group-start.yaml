@@ -68,7 +68,15 @@ exercises:
     from: skipped
     task: The group has skipped order-1 and order-2. Get both emailed, without adding them to the stream again.
     allow: [do, start, run, wait]
-    goal: {done: [order-1, order-2], lost: 0, replies: {XLEN orders: 2}}
+    goal:
+      done: [order-1, order-2]
+      lost: 0
+      replies:
+        XRANGE orders - +: [[1700000000000-0, _], [1700000000000-1, _]]
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - The entries are still there. Only the group's last-delivered ID is wrong.
       - Creating the group again gets BUSYGROUP. Another `XGROUP` command moves a group that exists.

@@ -33,6 +33,7 @@ steps:
   - reset: With IDMP
     say: "From Redis 8.6 the shop can label the message. `IDMP shop order-1` names the producer, and then the message."
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
+  - {as: shop, do: XCFGSET orders IDMP-DURATION 3600, reply: OK, say: Redis remembers a label for 100 seconds. The shop asks for an hour.}
   - {drop: shop, what: reply}
   - {as: shop, do: XADD orders IDMP shop order-1 * order order-1, say: The reply for order-1 is lost again.}
   - {drop: shop, what: request}
@@ -53,6 +54,11 @@ exercises:
       then start the mailer. Each customer must get one email.
     allow: [do, start, run, wait]
     goal: {done: [order-1, order-2], duplicated: 0}
+    then:
+      - {as: shop, do: "XADD orders IDMP shop order-{n} * order order-{n}", times: 2, say: The shop retries both once more.}
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - Redis knows a repeat by two words, the producer's ID and the message's. The log shows what the shop used.
       - "Send `XADD orders IDMP shop order-1 * order order-1`, and the same for order-2. Start the mailer and press **+10 s**."

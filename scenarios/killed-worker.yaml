@@ -76,6 +76,10 @@ exercises:
     task: worker-1 died with three orders in its hands. Get all six emailed, once each, with nothing left pending.
     allow: [do, start, run, wait]
     goal: {done: [order-1, order-2, order-3, order-4, order-5, order-6], stuck: 0, duplicated: 0}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - A program that only reads `>` never sees a pending entry, even under its own name.
       - Each worker has a menu of programs. One of them claims, once an entry has been idle for long enough.
@@ -85,9 +89,9 @@ exercises:
   - id: send-it-twice
     title: Send it twice
     from: crash
-    task: Claiming has a price. With the workers' buttons and the clock alone, make one customer get two emails.
+    task: Claiming has a price. With the workers' buttons and the clock alone, make a customer get two emails.
     allow: [start, run, wait, kill, stall, drop]
-    goal: {duplicated: 1, lost: 0}
+    goal: {duplicated: {at_least: 1}, lost: 0}
     hints:
       - Whoever claims an entry cannot know whether its email was sent.
       - Step a worker until it has sent an email and not yet acknowledged it. What if it dies just then?

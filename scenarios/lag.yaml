@@ -91,6 +91,9 @@ exercises:
     task: Even this monitor can be lied to. Without starting the worker, lose all four unsent orders and make `status` say `ok`.
     allow: [do, wait]
     goal: {lost: [order-6, order-7, order-8, order-9], replies: {GET status: ok}}
+    then:
+      - {wait: 30s, say: The monitor has time to look again.}
+      - expect: {running: [monitor], replies: {GET status: ok}}
     hints:
       - Lag counts what lies above the last-delivered ID. Pending counts what has no `XACK`. Neither knows about emails.
       - Any client can read as a member of the group, and any client can acknowledge.

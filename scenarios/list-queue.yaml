@@ -69,6 +69,10 @@ exercises:
       each, and leave nothing in worker-1's list.
     allow: [do, start, run, wait]
     goal: {done: [order-1, order-2, order-3], performed: {worker-2: 2}}
+    then:
+      - {as: shop, do: LPUSH orders new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - worker-2 looks in `orders` and in its own list. Where is order-2?
       - "`LMOVE` works between any two lists, in either direction."
@@ -80,7 +84,7 @@ exercises:
     from: holding
     task: worker-1 has just taken order-1. With its buttons and the clock alone, make that customer get two emails.
     allow: [start, run, wait, kill]
-    goal: {duplicated: [order-1], lost: 0}
+    goal: {duplicated: {at_least: [order-1]}, lost: 0}
     hints:
       - A restarted worker emails whatever it finds in its list. Could that order have been emailed already?
       - "Sending the email and `LREM` are two separate steps."

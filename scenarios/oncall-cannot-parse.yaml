@@ -56,6 +56,10 @@ exercises:
     task: The mailer logs one error over and over, and sends nothing. The shop keeps its own record in the hash `shop:orders`. Get all four orders emailed once.
     allow: [do, wait]
     goal: {done: [order-1, order-2, order-3, order-4], stuck: 0, duplicated: 0}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - "Look for the ID in the error with `XPENDING orders workers - + 10`, and then with `XRANGE orders - +`."
       - The ID is pending, but its entry is gone. Acknowledging it frees the mailer. Who still needs an email then?

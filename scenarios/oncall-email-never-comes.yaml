@@ -55,6 +55,10 @@ exercises:
     task: The mail provider failed once, an hour ago, and one customer is still waiting. Get that email sent, with nothing left pending and no email sent twice.
     allow: [do, wait]
     goal: {done: [order-1, order-2, order-3], stuck: 0, duplicated: 0}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - "Send `XPENDING orders workers - + 10`. How often has the entry been tried? Which entries does the mailer ask for?"
       - This mailer sees only new entries. A claim changes the owner, but puts nothing in its hands.

@@ -61,6 +61,10 @@ exercises:
     task: There was a deploy a minute ago, and some customers have had no email. The mailer lists what it has sent in the set `emailed`. Get every order emailed once.
     allow: [do, wait]
     goal: {done: [order-1, order-2, order-3, order-4, order-5], duplicated: 0}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - "Compare `XRANGE orders - +`, `SMEMBERS emailed` and `XPENDING orders workers`. What did the deploy send?"
       - The group has forgotten two entries, but the stream still has them. Rewinding the group would repeat the ones after them.

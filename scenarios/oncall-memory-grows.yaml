@@ -54,6 +54,13 @@ exercises:
     task: Redis is nearly out of memory, though the mailer has nothing pending. Free all that `orders` holds, without costing any customer anything.
     allow: [do, start, run, wait]
     goal: {done: 10, lost: 0, replies: {XLEN orders: 0, EXISTS orders: 1}}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - {start: invoicer, say: The invoicer makes its nightly run.}
+      - wait: 2m
+      - expect: {job: email, done: {at_least: [new-order]}}
+      - expect: {job: invoice, done: {at_least: [new-order]}}
+      - expect: {duplicated: 0}
     hints:
       - Compare `XLEN orders` with `XINFO GROUPS orders`. Is everyone finished with those entries?
       - Acknowledging deletes nothing, so you must trim. But billing has two orders still to read.

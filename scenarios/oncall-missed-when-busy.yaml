@@ -55,6 +55,11 @@ exercises:
     task: Some parcels have no label. The printer lists what it has printed in the set `printed`. Get one label printed for every order.
     allow: [do, wait]
     goal: {done: [order-1, order-2, order-3, order-4], duplicated: 0}
+    then:
+      - {wait: 10s, say: The printer finishes what it has.}
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0}
     hints:
       - "Compare `XRANGE orders - +` with `SMEMBERS printed`. What was the printer doing when the missing ones came?"
       - It hears only what is added while it is blocked in a read. That goes for your repairs too.

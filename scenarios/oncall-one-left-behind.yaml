@@ -68,9 +68,14 @@ exercises:
   - id: repair
     title: One order is left behind
     from: paged
-    task: order-11 is long past the idle limit, yet the reclaimer never takes it. Its settings are in the hash `config`. Get order-11 emailed, and leave the ten held orders with `review`.
+    task: order-11 is long past the idle limit, yet the reclaimer never takes it. Its settings are in the hash `config`. Get order-11 emailed, see that the next one like it will be, and leave the ten held orders with `review`.
     allow: [do, wait]
     goal: {done: [order-11], stuck: 10}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - {as: worker-2, do: XREADGROUP GROUP workers worker-2 STREAMS orders >, say: "A worker reads it, and dies."}
+      - wait: 3m
+      - expect: {done: {at_least: [new-order]}, replies: {XPENDING orders workers: [10, _, _, [[review, 10]]]}}
     hints:
       - Look at the first item in the replies to the reclaimer's `XAUTOCLAIM`. What does it mean when that is not `0-0`?
       - One call looks at no more than ten times `COUNT` entries, and this reclaimer always starts at the top.

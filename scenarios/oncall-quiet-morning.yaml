@@ -52,9 +52,14 @@ exercises:
   - id: repair
     title: No emails this morning
     from: paged
-    task: There are orders, but the scaler keeps the mailer switched off. Its settings are in the hash `config`. Get the three orders emailed.
+    task: There are orders, but the scaler keeps the mailer switched off. Its settings are in the hash `config`. Get the three orders emailed, and see that the next one will be too.
     allow: [do, wait]
     goal: {done: [order-1, order-2, order-3], duplicated: 0}
+    then:
+      - {wait: 2m, say: The shop is quiet for a while.}
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, running: [scaler, mailer]}
     hints:
       - "Compare `HGETALL config` with `XINFO GROUPS orders`. Which figure shows the three orders?"
       - An entry is pending only once a mailer has read it. Setting `replicas` by hand lasts until the scaler's next turn.

@@ -55,6 +55,10 @@ exercises:
     task: Since last night's maintenance the mailer dies as soon as it starts. Stop that, and get every order emailed once.
     allow: [do, wait]
     goal: {done: [order-1, order-2, order-3], lost: 0, duplicated: 0}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - Read the error that ends the mailer. Then try `XINFO GROUPS orders` and `XRANGE orders - +`.
       - The group is gone, and two orders came after it went. Where must a new group start?

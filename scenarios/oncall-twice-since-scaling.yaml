@@ -50,6 +50,11 @@ exercises:
       order-1 was emailed twice, and this mailer never claims. Its settings are in the hash `config`. Repair it, and prove it: add order-2, and see it emailed once.
     allow: [do, wait]
     goal: {done: [order-2], duplicated: [order-1], stuck: 0}
+    then:
+      - {wait: 1m, say: The pods finish what they have.}
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: [order-1], stuck: 0, running: [pod-1, pod-2]}
     hints:
       - "Count the pods. Then count the rows of `XINFO CONSUMERS orders workers`."
       - A read with `0` returns all that is pending under that consumer name, whichever process read it first.

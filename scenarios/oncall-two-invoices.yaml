@@ -49,6 +49,13 @@ exercises:
       order-1 was invoiced twice, and no worker has crashed. The workers' settings are in the hash `config`. Repair it, and prove it: add order-2, and see it invoiced once.
     allow: [do, wait]
     goal: {done: [order-2], duplicated: [order-1], stuck: 0}
+    then:
+      - {wait: 1m, say: The workers finish what they have.}
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: [order-1], stuck: 0, running: [worker-1, worker-2]}
+      - expect: {replies: {HGET config idle_ms: {at_least: 45000}}}
+        say: One order can be lucky, so the idle limit is compared with the time that an invoice takes.
     hints:
       - Follow order-1 in the log. How did the second worker get it, and how long did the first take to acknowledge it?
       - "An invoice takes 45 seconds. Compare that with `HGETALL config`."

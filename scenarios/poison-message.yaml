@@ -77,9 +77,13 @@ exercises:
   - id: set-it-aside
     title: Set it aside
     from: looping
-    task: You are on call and cannot deploy. From the console, stop the retries of order-2 without losing it. Dead letters belong in `orders:dlq`.
+    task: You are on call and cannot deploy. From the console, stop the retries of order-2 without losing it, and keep the other entries. Dead letters belong in `orders:dlq`.
     allow: [do, wait]
-    goal: {dead: [order-2], done: [order-1, order-3, order-4], stuck: 0, lost: 0}
+    goal: {dead: [order-2], done: [order-1, order-3, order-4], stuck: 0, lost: 0, replies: {XLEN orders: {at_least: 3}}}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - The retries end when the entry is no longer pending. But then nothing points to it any more.
       - Make the copy first, and acknowledge second. A crash in between then loses nothing.

@@ -76,6 +76,10 @@ exercises:
     task: The mailer is down, and order-2 went unheard. Get it emailed, without emailing order-1 again.
     allow: [do, start, run, wait]
     goal: {done: [order-1, order-2], lost: 0, duplicated: 0}
+    then:
+      - {as: shop, do: PUBLISH orders new-order, say: A new order is published.}
+      - wait: 10s
+      - expect: {done: {at_least: [new-order]}, duplicated: 0}
     hints:
       - Redis has no copy of order-2. Only a publisher can send it again.
       - A started program moves only when you step it or move the clock. Is it subscribed yet?

@@ -68,6 +68,10 @@ exercises:
     task: Six orders are waiting, and there is no group yet. Have the two mailers send three emails each, and none twice.
     allow: [do, start, run, wait, kill]
     goal: {done: 6, duplicated: 0, lost: 0, performed: {mailer-1: 3, mailer-2: 3}}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - Each mailer has a menu of programs. One of them reads through a group called `mailers`.
       - The group must exist first. Where should it start, if it is to see orders that are already there?

@@ -72,6 +72,10 @@ exercises:
     goal:
       done: [order-1, order-2]
       attempts: {order-1: 1}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - The worker must get only one of the two entries.
       - You can read as a consumer too, and acknowledge without doing the work.

@@ -68,7 +68,7 @@ exercises:
     from: careful
     task: Both workers now take one entry at a time, and finish it in half the limit. Kill nobody, and still get order-1 emailed twice.
     allow: [run, wait, stall]
-    goal: {duplicated: [order-1]}
+    goal: {duplicated: {at_least: [order-1]}}
     hints:
       - A process can stop for a while without dying, as in a long garbage collection.
       - Let worker-1 send the email for order-1, and keep it from acknowledging until the ring is full.

@@ -69,6 +69,11 @@ exercises:
       replies:
         XLEN orders: 3
         XINFO GROUPS orders: [[name, workers, ...]]
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - {as: shop, do: XTRIM orders MAXLEN 3 ACKED, say: The shop trims with `ACKED` again.}
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, replies: {XLEN orders: 3}}
     hints:
       - Who has not acknowledged these entries? Ask `XINFO GROUPS orders`.
       - "Send `XGROUP DESTROY orders trial`, then `XTRIM orders MAXLEN 3 ACKED`."

@@ -64,6 +64,10 @@ exercises:
     task: Redis is short of memory, and the worker is down. Leave `orders` with no entries, and every customer with one email.
     allow: [do, start, wait]
     goal: {done: [order-1, order-2, order-3, order-4, order-5, order-6], replies: {XLEN orders: 0}}
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0, stuck: 0}
     hints:
       - An entry can go only when its work is done. One of them has to be claimed first.
       - "`DEL` would take the group with it. `XTRIM` keeps the key and its groups, even at length 0."

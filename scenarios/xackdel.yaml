@@ -70,6 +70,11 @@ exercises:
       replies:
         XPENDING orders mailers: [0, null, null, null]
         XRANGE orders - +: [[1700000000000-0, [order, order-1]]]
+    then:
+      - {start: invoicer, program: deletes-if-acked, say: Billing starts to read.}
+      - wait: 10s
+      - expect: {job: invoice, done: [order-1]}
+      - expect: {duplicated: 0, running: [mailer]}
     hints:
       - One entry must outlive its acknowledgement. The other was never delivered, so there is nothing to acknowledge.
       - "Send `XACKDEL orders mailers ACKED IDS 1 1700000000000-0`, then `XDEL orders 1700000000000-1`."

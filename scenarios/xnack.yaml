@@ -80,6 +80,9 @@ exercises:
       received: {worker-2: [order-2, order-3]}
       replies:
         XPENDING orders workers - + 10: [[1700000000000-1, worker-2, _, 1], [1700000000000-2, worker-2, _, 1]]
+    then:
+      - wait: 10s
+      - expect: {done: [order-1, order-2, order-3], running: [worker-2]}
     hints:
       - Any client can release an entry. worker-2 is in a read with `CLAIM`, which wakes once, so release both in one command.
       - Of the three modes, one takes a delivery off the count.

@@ -19,7 +19,7 @@ type Failure struct {
 func (f Failure) String() string { return play.Failure(f).String() }
 
 // Check returns the expectations of a scenario's script that do not hold. If
-// all do, it checks that each exercise's solution reaches its goal and that its
+// all do, it checks that each exercise's solution passes and that its
 // wrong answer does not. The error is for a run that could not finish.
 func Check(ctx context.Context, sc *Scenario, backend *Backend) (failures []Failure, err error) {
 	found, err := play.Check(ctx, sc.Spec, backend.Engine())

@@ -20,6 +20,9 @@ type Scenario struct {
 	// Programs are those that a worker could run. The first is the one that [Explore] starts with.
 	Programs []Program
 
+	// Warnings are of what the file has and is unlikely to mean. Each starts with its file, line and column.
+	Warnings []string
+
 	// Digest changes whenever the text of the file does.
 	Digest string
 	// Spec is for acklab's own packages.
@@ -38,6 +41,8 @@ type Exercise struct {
 	Task  string   // Markdown
 	Hints []string // Markdown
 	Allow []string // the kinds of step that a student may take
+	// RunsOn is true if reaching the goal is not all: the world then runs on, and must go on working.
+	RunsOn bool
 }
 
 // Parse reads a scenario from the contents of file. The error for a mistake
@@ -49,8 +54,11 @@ func Parse(file string, data []byte) (*Scenario, error) {
 	}
 	s := &Scenario{Name: spec.Name, Title: spec.Title, Summary: spec.Summary, Digest: fmt.Sprintf("%x", sha256.Sum256(data)), Spec: spec}
 	s.listPrograms()
+	for _, w := range spec.Warnings {
+		s.Warnings = append(s.Warnings, w.String())
+	}
 	for _, e := range spec.Exercises {
-		exercise := Exercise{ID: e.ID, Title: e.Title, Task: e.Task, Hints: e.Hints}
+		exercise := Exercise{ID: e.ID, Title: e.Title, Task: e.Task, Hints: e.Hints, RunsOn: e.Then != nil}
 		if exercise.Title == "" {
 			exercise.Title = e.ID
 		}

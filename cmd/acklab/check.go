@@ -52,6 +52,7 @@ func (c checkCmd) Run(ctx context.Context, out io.Writer) error {
 		outcomes = append(outcomes, o)
 		counts[o.status]++
 		o.write(out)
+		warn(out, item.warnings)
 		if ctx.Err() != nil {
 			break
 		}

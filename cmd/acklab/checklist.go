@@ -18,8 +18,9 @@ type checklist struct {
 
 // item is one line of a checklist. Its check also counts the blocks that it skipped.
 type item struct {
-	name  string
-	check func(context.Context, *sim.Backend) ([]sim.Failure, int, error)
+	name     string
+	warnings []string
+	check    func(context.Context, *sim.Backend) ([]sim.Failure, int, error)
 }
 
 func (c checkCmd) checklist() checklist {
@@ -57,7 +58,11 @@ func (c checkCmd) checklist() checklist {
 
 func (list *checklist) addScenario(t target) {
 	list.scenarios++
-	list.items = append(list.items, item{t.name, func(ctx context.Context, backend *sim.Backend) ([]sim.Failure, int, error) {
+	var warnings []string
+	if t.err == nil {
+		warnings = t.scenario.Warnings
+	}
+	list.items = append(list.items, item{t.name, warnings, func(ctx context.Context, backend *sim.Backend) ([]sim.Failure, int, error) {
 		if t.err != nil {
 			return nil, 0, t.err
 		}
@@ -74,7 +79,11 @@ func (list *checklist) addScenario(t target) {
 // addLesson takes a lesson, or the reason why it did not load.
 func (list *checklist) addLesson(name string, course *lessons.Course, l *lessons.Lesson, mistake error) {
 	list.lessons++
-	list.items = append(list.items, item{name, func(ctx context.Context, backend *sim.Backend) ([]sim.Failure, int, error) {
+	var warnings []string
+	if mistake == nil {
+		warnings = l.Warnings
+	}
+	list.items = append(list.items, item{name, warnings, func(ctx context.Context, backend *sim.Backend) ([]sim.Failure, int, error) {
 		if mistake != nil {
 			return nil, 0, mistake
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/acklab/acklab/lessons"
@@ -18,6 +19,7 @@ func (c runCmd) runLesson(out io.Writer) error {
 	if err != nil {
 		return err
 	}
+	warn(os.Stderr, l.Warnings)
 	parts := []string{"# " + l.Title}
 	for _, block := range l.Blocks {
 		parts = append(parts, blockText(block))

@@ -27,6 +27,7 @@ func (c runCmd) Run(ctx context.Context, out io.Writer) error {
 		fmt.Fprintln(os.Stderr, err)
 		return exit(exitCannotRun)
 	}
+	warn(os.Stderr, sc.Warnings)
 	backend, err := c.backend(ctx)
 	if err != nil {
 		return err
@@ -50,6 +51,13 @@ func (c runCmd) Run(ctx context.Context, out io.Writer) error {
 		return exit(exitFailed)
 	}
 	return err
+}
+
+// warn prints the warnings of a file. They never change the exit code.
+func warn(out io.Writer, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(out, printable(warning))
+	}
 }
 
 func writeJSON(out io.Writer, sc *sim.Scenario, result stage.Result, runErr error) error {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,6 +27,12 @@ func watch(ctx context.Context, folders []string, complaints io.Writer) (web.Lib
 		lib := newLibrary(targets)
 		for _, mistake := range lib.Mistakes {
 			fmt.Fprintln(complaints, printable(mistake.Error()))
+		}
+		for _, sc := range slices.Concat(lib.Scenarios, lib.Tasks) {
+			warn(complaints, sc.Warnings)
+		}
+		for _, l := range lib.Course.Lessons {
+			warn(complaints, l.Warnings)
 		}
 		return lib.Library
 	}

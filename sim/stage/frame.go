@@ -96,12 +96,6 @@ type Message struct {
 	InFlight  bool     `json:"in_flight,omitempty"` // it is stuck, but a live actor is working on it
 }
 
-// Condition is one line of an exercise's goal. The exercise is passed when all of them hold.
-type Condition struct {
-	Subject, Want, Got string
-	Holds              bool
-}
-
 // frame reads back what a scene shows.
 func (v *viewer) frame(s *play.Scene) (Frame, error) {
 	p := v.player
@@ -133,11 +127,17 @@ func (v *viewer) frame(s *play.Scene) (Frame, error) {
 		}
 	}
 	if p.Exercise != nil {
-		for _, c := range p.Exercise.Goal {
-			f.Goal = append(f.Goal, Condition(play.Judge(p.World, c, verdicts)))
-		}
+		f.Goal = goal(p, verdicts)
 	}
 	return f, p.World.Err()
+}
+
+// goal judges each condition of the goal of a player's exercise.
+func goal(p *play.Player, verdicts []fate.Verdict) (all []Condition) {
+	for _, c := range p.Exercise.Goal {
+		all = append(all, Condition(play.Judge(p.World, c, verdicts)))
+	}
+	return all
 }
 
 func duration(millis int64) time.Duration { return time.Duration(millis) * time.Millisecond }

@@ -2,7 +2,7 @@
 // own pages and lessons, and is not promised to other programs.
 //
 // [Start] gives a [Run] to step through and to act on. [Outline] sums up all of its frames.
-// [Play] runs a script to its end, and returns the whole trace.
+// [Play] runs a script to its end, and returns the whole trace. [Grade] judges an answer to an exercise.
 package stage
 
 import (

@@ -29,12 +29,15 @@ type Source struct {
 	LinesAbove int // in the file
 	// Prose suits values that are mostly Markdown: anchors are refused, and null is a word like any other.
 	Prose bool
+	// Warn is called for each warning, unless it is nil.
+	Warn func(Warning)
 }
 
 // reader turns YAML into nodes, keeping every scalar as it was written.
 type reader struct {
 	Source
 	anchors map[string]ast.Node
+	cuts    map[*token.Token]cut
 	count   int
 }
 
@@ -43,6 +46,7 @@ func Parse(source Source) *Node {
 	r := &reader{Source: source, anchors: map[string]ast.Node{}}
 	tokens := lexer.Tokenize(strings.Join(r.Lines, "\n"))
 	r.checkLimits(tokens)
+	r.cuts = r.findCuts(tokens)
 	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
 		panic(r.explain(err))
@@ -99,6 +103,7 @@ func (r *reader) explain(err error) *Error {
 	pos, msg := r.pos(yamlErr.GetToken()), yamlErr.GetMessage()
 	line := r.Lines[min(pos.Line-r.LinesAbove, len(r.Lines))-1]
 	fix := "check the indentation, and put quotes around text with any of : , { } [ ] # *"
+	comment, swallowed := r.bracketInComment()
 	switch spaced := slices.IndexFunc(r.Lines, func(l string) bool { return strings.Contains(l, "\u00a0") }); {
 	case strings.HasPrefix(line, "```"):
 		msg, fix = "this is a Markdown fence", "remove it, and the one at the end"
@@ -106,6 +111,8 @@ func (r *reader) explain(err error) *Error {
 		before, _, _ := strings.Cut(r.Lines[spaced], "\u00a0")
 		pos = r.at(spaced+1, utf8.RuneCountInString(before)+1)
 		msg, fix = "this is a no-break space, which YAML reads as text", "type an ordinary space"
+	case swallowed && comment.Line <= pos.Line:
+		pos, msg, fix = comment, "this # starts a comment, which hides the closing bracket", "put quotes around the text"
 	case strings.Contains(line, "\t"):
 		msg, fix = "a tab is not allowed here", "indent with spaces, not tabs"
 	case strings.Contains(msg, "already defined"):
@@ -158,6 +165,7 @@ func (r *reader) node(from ast.Node, key string, depth int) *Node {
 		}
 	case *ast.StringNode:
 		n.Raw = v.Value
+		r.warnOfCut(v.Token, key)
 	case *ast.NullNode:
 		n.Kind, n.Raw = Null, v.Token.Value
 		if v.Token.Type == token.ImplicitNullType {

@@ -41,7 +41,7 @@ func (e *Error) Error() string {
 // Fail panics with a mistake at p.
 func (p Pos) Fail(format string, args ...any) { panic(&Error{p, fmt.Sprintf(format, args...)}) }
 
-// Catch is to be deferred. It stores in err the [*Error] that its function panics with.
+// Catch stores in err the [*Error] that its function panics with. It must be deferred.
 func Catch(err *error) {
 	switch r := recover().(type) {
 	case nil:

@@ -69,7 +69,7 @@ steps:
   - expect: {done: 2, lost: 0}
 
 # The student takes over after the step whose id is in "from". "acklab check" proves that
-# the solution reaches the goal, and that the wrong answer does not.
+# the solution passes, and that the wrong answer does not.
 exercises:
   - id: rewind
     title: Bring it back
@@ -77,6 +77,11 @@ exercises:
     task: order-1 is still in the stream. Get both orders emailed, once each.
     allow: [do, start, wait]
     goal: {done: [order-1, order-2]}
+    # Once the goal holds, these are played on a copy of the student's run, to see that the repair lasts.
+    then:
+      - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
+      - wait: 2m
+      - expect: {done: {at_least: [new-order]}, duplicated: 0}
     hints:
       - A group remembers the last ID that it delivered.
       - "`XGROUP SETID` changes that ID."

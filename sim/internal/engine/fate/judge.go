@@ -1,6 +1,7 @@
 package fate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -30,7 +31,7 @@ func (l *Ledger) Judge(c scenario.Condition, verdicts []Verdict) Judgement {
 				n++
 			}
 		}
-		j = sameCount(reason.PerformedBy.Say("actor", c.Subject), c.Count, n)
+		j = judgeCount(reason.PerformedBy.Say("actor", c.Subject), c, n)
 	case scenario.Attempts:
 		n := 0
 		for decl, job := range l.jobs {
@@ -38,7 +39,7 @@ func (l *Ledger) Judge(c scenario.Condition, verdicts []Verdict) Judgement {
 				n += job.attempts[c.Subject]
 			}
 		}
-		j = sameCount(reason.AttemptsAt.Say("message", c.Subject), c.Count, n)
+		j = judgeCount(reason.AttemptsAt.Say("message", c.Subject), c, n)
 	case scenario.Received:
 		j = sameNames(reason.ReceivedBy.Say("actor", c.Subject), c.Names, l.Holder(c.Subject).received)
 	case scenario.Order:
@@ -56,7 +57,9 @@ func (l *Ledger) Judge(c scenario.Condition, verdicts []Verdict) Judgement {
 				names = append(names, v.Name)
 			}
 		}
-		j = sameFate(c, names)
+		if j = judgeFate(c, names); !j.Holds && c.Bound == scenario.AtLeast && c.Names != nil {
+			j.Got = cmp.Or(otherFates(c, verdicts), j.Got)
+		}
 	}
 	if c.Job != nil {
 		j.Subject = reason.OfJob.Say("job", c.Job.Name, "subject", j.Subject)
@@ -64,8 +67,8 @@ func (l *Ledger) Judge(c scenario.Condition, verdicts []Verdict) Judgement {
 	return j
 }
 
-func sameCount(subject string, want, got int) Judgement {
-	return Judgement{subject, strconv.Itoa(want), strconv.Itoa(got), want == got}
+func judgeCount(subject string, c scenario.Condition, got int) Judgement {
+	return Judgement{subject, c.Bound.Describe(strconv.Itoa(c.Count)), strconv.Itoa(got), c.Bound.Admits(c.Count, got)}
 }
 
 func sameNames(subject string, want, got []string) Judgement {
@@ -74,13 +77,11 @@ func sameNames(subject string, want, got []string) Judgement {
 
 const namesShown = 8
 
-func sameFate(c scenario.Condition, names []string) Judgement {
+func judgeFate(c scenario.Condition, names []string) Judgement {
 	if c.Names != nil {
-		j := sameNames(c.What, c.Names, names)
-		j.Holds = slices.Equal(slices.Sorted(slices.Values(c.Names)), slices.Sorted(slices.Values(names)))
-		return j
+		return judgeNames(c, names)
 	}
-	j := sameCount(c.What, c.Count, len(names))
+	j := judgeCount(c.What, c, len(names))
 	if len(names) > namesShown {
 		names = append(names[:namesShown], "…")
 	}
@@ -88,4 +89,40 @@ func sameFate(c scenario.Condition, names []string) Judgement {
 		j.Got += fmt.Sprintf(" (%s)", strings.Join(names, ", "))
 	}
 	return j
+}
+
+// judgeNames compares the messages that have a fate with those that a condition lists, in any order.
+func judgeNames(c scenario.Condition, names []string) Judgement {
+	j := sameNames(c.What, c.Names, names)
+	noneMissing, noneExtra := within(c.Names, names), within(names, c.Names)
+	j.Holds = (noneMissing || c.Bound == scenario.AtMost) && (noneExtra || c.Bound == scenario.AtLeast)
+	if c.Bound != scenario.Exactly {
+		j.Want = c.Bound.Describe(strings.Join(c.Names, ", "))
+	}
+	return j
+}
+
+// otherFates says what has become of the messages that a condition names, where that is not the fate it wants.
+func otherFates(c scenario.Condition, verdicts []Verdict) string {
+	var all []string
+	for _, v := range verdicts {
+		if (c.Job == nil || c.Job == v.Job) && slices.Contains(c.Names, v.Name) && string(v.Fate) != c.What {
+			all = append(all, reason.HasFate.Say("message", v.Name, "fate", v.Fate))
+		}
+	}
+	return strings.Join(slices.Compact(all), ", ")
+}
+
+// within reports whether all has each name as often as some has it. A name is there once for each job.
+func within(some, all []string) bool {
+	left := map[string]int{}
+	for _, name := range all {
+		left[name]++
+	}
+	for _, name := range some {
+		if left[name]--; left[name] < 0 {
+			return false
+		}
+	}
+	return true
 }

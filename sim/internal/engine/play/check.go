@@ -41,7 +41,7 @@ func Check(ctx context.Context, sc *scenario.Scenario, backend Backend) ([]Failu
 	return failures, nil
 }
 
-// checkAnswer checks that an exercise's solution reaches its goal, or that its wrong answer does not.
+// checkAnswer checks that an exercise's solution passes, or that its wrong answer does not.
 func checkAnswer(ctx context.Context, sc *scenario.Scenario, backend Backend, e *scenario.Exercise, right bool) ([]Failure, error) {
 	steps, where := e.Wrong, reason.InWrongAnswer
 	if right {
@@ -59,10 +59,19 @@ func checkAnswer(ctx context.Context, sc *scenario.Scenario, backend Backend, e 
 		p.Take(&steps[i])
 	}
 	before := len(p.Failures)
-	p.expect(e.Goal)
-	switch reached := len(p.Failures) == before; {
+	if p.expect(e.Goal); len(p.Failures) == before {
+		// A wrong answer may well leave a program with data that it cannot read.
+		p.tolerant = !right
+		_, missed := takeThen(p, e)
+		for i := range missed {
+			missed[i].Subject = reason.InThen.Say("subject", missed[i].Subject)
+		}
+	}
+	switch passed := len(p.Failures) == before; {
 	case right:
-	case reached:
+	case passed && e.Then != nil:
+		p.fail(steps[0].Pos, "goal", reason.GoalToBeMissed.Say(), reason.GoalLasts.Say())
+	case passed:
 		p.fail(steps[0].Pos, "goal", reason.GoalToBeMissed.Say(), reason.GoalIsReached.Say())
 	default:
 		p.Failures = p.Failures[:before]

@@ -22,20 +22,25 @@ func parse(t *testing.T, text string) *scenario.Scenario {
 func TestCheckFindsWhatIsWrongWithAScriptOrAnExercise(t *testing.T) {
 	const exercise = "steps: [{do: PING}]\nexercises: [{id: e, task: t, goal: {replies: {GET k: 1}}, "
 	for text, want := range map[string]string{
-		"steps: [{do: INCR k, reply: 1}]":                               "",
-		"steps: [{do: INCR k, reply: 2}]":                               "INCR k: want 2, got 1",
-		"steps: [{do: BLPOP k 0, reply: null}]":                         "BLPOP k 0: want null, got no reply",
-		"steps: [{do: INCR k}, {reset: again}, {do: GET k, reply: 1}]":  "GET k: want 1, got null",
-		exercise + "solution: [{do: INCR k}], wrong: [{do: DECR k}]}]":  "",
-		exercise + "solution: [{do: DECR k}]}]":                         "exercise e: solution: GET k: want 1, got -1",
-		exercise + "solution: [{do: INCR k}], wrong: [{do: SET k 1}]}]": "exercise e: wrong answer: goal: want it to be missed",
+		"steps: [{do: INCR k, reply: 1}]":                                                                    "",
+		"steps: [{do: INCR k, reply: 2}]":                                                                    "INCR k: want 2, got 1",
+		"steps: [{do: BLPOP k 0, reply: null}]":                                                              "BLPOP k 0: want null, got no reply",
+		"steps: [{do: INCR k}, {reset: again}, {do: GET k, reply: 1}]":                                       "GET k: want 1, got null",
+		exercise + "solution: [{do: INCR k}], wrong: [{do: DECR k}]}]":                                       "",
+		exercise + "then: [{do: INCR k, reply: 2}], solution: [{do: INCR k}], wrong: [{do: SET k 2}]}]":      "",
+		exercise + "then: [{do: INCR j, reply: 1}], solution: [{do: INCR k}], wrong: [{do: MSET k 1 j x}]}]": "",
+		exercise + "then: [{do: INCR k, reply: 3}], solution: [{do: INCR k}]}]":                              "exercise e: solution: then: INCR k: want 3, got 2",
+		exercise + "then: [{do: BLPOP j 0, reply: _}], solution: [{do: INCR k}]}]":                           "exercise e: solution: then: BLPOP j 0: want _, got no reply",
+		exercise + "then: [{do: INCR k, reply: 2}], wrong: [{do: SET k 1}]}]":                                "exercise e: wrong answer: goal: want it to be missed, got it is reached, and `then` holds",
+		exercise + "solution: [{do: DECR k}]}]":                                                              "exercise e: solution: GET k: want 1, got -1",
+		exercise + "solution: [{do: INCR k}], wrong: [{do: SET k 1}]}]":                                      "exercise e: wrong answer: goal: want it to be missed",
 	} {
 		failures, err := Check(t.Context(), parse(t, text), nil)
-		var lines []string
+		var found []string
 		for _, f := range failures {
-			lines = append(lines, f.Subject+": want "+f.Want+", got "+f.Got)
+			found = append(found, f.Subject+": want "+f.Want+", got "+f.Got)
 		}
-		got := strings.Join(lines, "\n")
+		got := strings.Join(found, "\n")
 		if err != nil || !strings.HasPrefix(got, want) || want == "" && got != "" {
 			t.Errorf("%s\nwant %q, got %q, %v", text, want, got, err)
 		}

@@ -1,6 +1,7 @@
 package play
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
@@ -170,9 +171,17 @@ func (p *Player) expect(conditions []scenario.Condition) {
 
 // Judge checks one condition of an `expect` or a goal.
 func Judge(w *world.World, c scenario.Condition, verdicts []fate.Verdict) fate.Judgement {
-	if c.What != scenario.Replies {
-		return w.Ledger.Judge(c, verdicts)
+	switch c.What {
+	case scenario.Replies:
+		return judgeReply(w, c)
+	case scenario.Running:
+		alive := slices.DeleteFunc(slices.Clone(c.Names), func(name string) bool { return !w.Actors.Peek(name).Alive() })
+		return fate.Judgement{Subject: c.What, Want: resp.Bulks(c.Names...).String(), Got: resp.Bulks(alive...).String(), Holds: len(alive) == len(c.Names)}
 	}
+	return w.Ledger.Judge(c, verdicts)
+}
+
+func judgeReply(w *world.World, c scenario.Condition) fate.Judgement {
 	asWritten := func(text string) string { return text }
 	reply := w.Sandbox.Peek(c.Args...)
 	return fate.Judgement{

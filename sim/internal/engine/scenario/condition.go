@@ -13,6 +13,7 @@ const (
 	Order     = "order"
 	Received  = "received"
 	Replies   = "replies"
+	Running   = "running"
 )
 
 // Condition is one check of an `expect` or a `goal`.
@@ -21,6 +22,7 @@ type Condition struct {
 	What    string // a fate, or one of the constants above
 	Job     *Job   // nil for all jobs
 	Subject string // the actor of Performed and Received, or the message of Attempts
+	Bound   Bound  // of Count, or of a fate's Names
 	Count   int
 	Names   []string // nil if only the Count is checked
 	Args    []string // the command of Replies
@@ -33,7 +35,7 @@ func (d *decoder) conditions(n *yamlfile.Node, what string) []Condition {
 	var all []Condition
 	for _, e := range n.Pairs {
 		if key := e.Key.Raw; key != "job" {
-			if key != Received && key != Replies && len(d.Jobs) == 0 {
+			if key != Received && key != Replies && key != Running && len(d.Jobs) == 0 {
 				e.Key.Fail("`%s` counts what jobs did, and there are none; declare one under `jobs`", key)
 			}
 			all = append(all, d.condition(Condition{Pos: e.Key.Pos, What: key, Job: job}, e.Value)...)
@@ -61,6 +63,14 @@ func (d *decoder) condition(c Condition, n *yamlfile.Node) []Condition {
 			c.Pos, c.Args, c.Reply = e.Key.Pos, probe(e.Key), pattern(e.Value)
 			all = append(all, c)
 		}
+	case Running:
+		for _, actor := range n.OneOrMore() {
+			c.Names = append(c.Names, pick(actor, "actor", d.Actors).Name)
+		}
+		if c.Names == nil {
+			n.Fail("`running` names nobody; list the actors whose programs must be running")
+		}
+		all = append(all, c)
 	case Performed, Attempts, Received:
 		for _, e := range n.Entries("`" + c.What + "`") {
 			c.Pos, c.Subject = e.Key.Pos, e.Key.Raw
@@ -70,21 +80,26 @@ func (d *decoder) condition(c Condition, n *yamlfile.Node) []Condition {
 			if c.What == Received {
 				c.Names = append([]string{}, e.Value.Texts()...)
 				d.Receivers = append(d.Receivers, c.Subject)
-			} else {
-				c.Count = e.Value.Number(0, Always)
+				all = append(all, c)
+				continue
 			}
-			all = append(all, c)
+			for _, b := range bounds(e.Value) {
+				c.Bound, c.Count = b.bound, b.count()
+				all = append(all, c)
+			}
 		}
 	default:
 		if len(d.Queues) == 0 {
 			c.Pos.Fail("`%s` counts messages, and none are followed; name their stream, list or channel in `queue`", c.What)
 		}
-		if n.Kind == yamlfile.List {
-			c.Names = append([]string{}, n.Texts()...)
-		} else {
-			c.Count = n.Number(0, Always)
+		for _, b := range bounds(n) {
+			if c.Bound, c.Count, c.Names = b.bound, 0, nil; b.value.Kind == yamlfile.List {
+				c.Names = b.names()
+			} else {
+				c.Count = b.count()
+			}
+			all = append(all, c)
 		}
-		all = append(all, c)
 	}
 	return all
 }

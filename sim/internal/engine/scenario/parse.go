@@ -29,7 +29,9 @@ func Parse(file string, data []byte) (_ *Scenario, err error) {
 	if len(data) > yamlfile.MaxSize {
 		start.Fail("the file is larger than %d KiB; use `times` for repeated commands", yamlfile.MaxSize>>10)
 	}
-	root := yamlfile.Parse(yamlfile.Source{File: file, Lines: yamlfile.Lines(file, yamlfile.Decode(data))})
+	var warnings []yamlfile.Warning
+	warn := func(w yamlfile.Warning) { warnings = append(warnings, w) }
+	root := yamlfile.Parse(yamlfile.Source{File: file, Lines: yamlfile.Lines(file, yamlfile.Decode(data)), Warn: warn})
 	if root.Kind == yamlfile.Absent {
 		start.Fail("the file is empty; a scenario needs `title` and `steps`")
 	}
@@ -38,6 +40,7 @@ func Parse(file string, data []byte) (_ *Scenario, err error) {
 		Name:      strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)),
 		File:      file,
 		Data:      bytes.Clone(data),
+		Warnings:  warnings,
 		Title:     root.Need("title", "a scenario").NonBlank(),
 		Summary:   root.Get("summary").Text(),
 		Needs:     needs(root.Get("needs")),
@@ -189,7 +192,25 @@ func (d *decoder) exercise(n *yamlfile.Node) *Exercise {
 	}
 	e.Solution = d.answer(e, n.Get("solution"), "solution")
 	e.Wrong = d.answer(e, n.Get("wrong"), "wrong")
+	if then := n.Get("then"); then != nil {
+		e.Then = d.then(then)
+	}
 	return e
+}
+
+// then reads the steps that let the world run on after an exercise.
+func (d *decoder) then(n *yamlfile.Node) []Step {
+	steps, checks := d.steps(n), false
+	for _, step := range steps {
+		if step.Kind == Reset || step.Kind == Ask {
+			step.Pos.Fail("`then` goes on from the student's run with nobody watching, so it cannot `%s`; remove this step", step.Kind)
+		}
+		checks = checks || step.Kind == Expect || step.Reply != nil || step.Error != nil
+	}
+	if !checks {
+		n.Fail("`then` checks nothing; end it with a step such as - expect: {lost: 0}")
+	}
+	return steps
 }
 
 // after returns the number of steps up to and including the one that n names.

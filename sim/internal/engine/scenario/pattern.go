@@ -1,9 +1,12 @@
 package scenario
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/words/reason"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -12,7 +15,16 @@ type Pattern struct {
 	kind  yamlfile.Kind
 	text  string
 	items []Pattern
+	// limits are those of a whole number, which a file writes as a map.
+	limits []limit
 }
+
+type limit struct {
+	bound  Bound
+	number int
+}
+
+func (l limit) String() string { return l.bound.Describe(strconv.Itoa(l.number)) }
 
 // The wildcards of a pattern.
 const (
@@ -21,13 +33,19 @@ const (
 )
 
 func pattern(n *yamlfile.Node) Pattern {
+	p := Pattern{kind: n.Kind, text: n.Raw}
 	switch n.Kind {
 	case yamlfile.Absent:
 		n.Fail("`reply` has no value; write null for a nil reply")
 	case yamlfile.Map:
-		n.Fail("a reply has no maps; write a list of names and values, or put quotes around text that has a colon or braces")
+		if n.Get(string(AtLeast)) == nil && n.Get(string(AtMost)) == nil {
+			n.Fail("a reply has no maps, but for {at_least: N} and {at_most: N}; " +
+				"write a list of names and values, or put quotes around text that has a colon or braces")
+		}
+		for _, b := range bounds(n) {
+			p.limits = append(p.limits, limit{b.bound, b.value.Number(0, Always)})
+		}
 	}
-	p := Pattern{kind: n.Kind, text: n.Raw}
 	for _, item := range n.Items {
 		p.items = append(p.items, pattern(item))
 	}
@@ -41,6 +59,9 @@ func (p Pattern) Matches(v resp.Value, fill func(string) string) bool {
 		return v.IsNil()
 	case p.kind == yamlfile.Scalar:
 		return p.text == anything || !v.IsNil() && v.Kind != resp.KindArray && v.Text() == fill(p.text)
+	case p.kind == yamlfile.Map:
+		got, err := strconv.Atoi(v.Text())
+		return err == nil && !slices.ContainsFunc(p.limits, func(l limit) bool { return !l.bound.Admits(l.number, got) })
 	case v.Kind != resp.KindArray:
 		return false
 	}
@@ -68,6 +89,12 @@ func (p Pattern) Format(fill func(string) string) string {
 		return p.text
 	case p.kind == yamlfile.Scalar:
 		return resp.Scalar(fill(p.text))
+	case p.kind == yamlfile.Map:
+		text := p.limits[0].String()
+		if len(p.limits) > 1 {
+			text = reason.Both.Say("first", text, "second", p.limits[1].String())
+		}
+		return text
 	}
 	parts := make([]string, len(p.items))
 	for i, item := range p.items {

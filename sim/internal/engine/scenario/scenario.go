@@ -20,6 +20,8 @@ type Scenario struct {
 	File string
 	Data []byte // of the file
 
+	Warnings []yamlfile.Warning
+
 	Title     string
 	Summary   string
 	Needs     Version
@@ -87,6 +89,7 @@ type Exercise struct {
 	Task     string
 	Allow    []Kind
 	Goal     []Condition
+	Then     []Step // played on a copy of a run that has reached Goal, or nil
 	Hints    []string
 	Solution []Step
 	Wrong    []Step
