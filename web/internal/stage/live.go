@@ -147,7 +147,7 @@ func (h *Live) Open(r *http.Request) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	watched, err := player.Watch(e.Sandbox, h.Backend, e.Scenario, e.Exercise)
+	watched, err := player.Watch(r.Context(), e.Sandbox, h.Backend, e.Scenario, e.Exercise)
 	if err != nil {
 		return nil, err
 	}

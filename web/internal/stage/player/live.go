@@ -1,6 +1,8 @@
 package player
 
 import (
+	"context"
+
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/live"
 	"github.com/acklab/acklab/sim/stage"
@@ -9,6 +11,7 @@ import (
 
 // Live is one visitor's view of a live sandbox, which others may be changing too.
 type Live struct {
+	ctx context.Context
 	exerciseState
 	sandbox  *live.Playground
 	backend  *sim.Backend
@@ -20,8 +23,8 @@ type Live struct {
 }
 
 // Watch returns a view of a sandbox. Its scenario and exercise may be nil.
-func Watch(sandbox *live.Playground, backend *sim.Backend, sc *sim.Scenario, exercise *sim.Exercise) (*Live, error) {
-	l := &Live{exerciseState: exerciseState{exercise: exercise}, sandbox: sandbox, backend: backend, scenario: sc}
+func Watch(ctx context.Context, sandbox *live.Playground, backend *sim.Backend, sc *sim.Scenario, exercise *sim.Exercise) (*Live, error) {
+	l := &Live{ctx: ctx, exerciseState: exerciseState{exercise: exercise}, sandbox: sandbox, backend: backend, scenario: sc}
 	return l, l.Refresh()
 }
 
@@ -31,7 +34,7 @@ func (l *Live) Refresh() error {
 	frame, err := l.sandbox.Frame()
 	if l.changed = changed; err == nil {
 		// A client may have changed the answer since it was graded, and only grading keeps a result.
-		l.graded = l.graded && passed(frame) == passed(l.frame)
+		l.graded = l.graded && stage.Reached(frame.Goal) == stage.Reached(l.frame.Goal)
 		l.frame = frame
 	}
 	if err == nil && l.view.Diagram {
@@ -57,12 +60,20 @@ func (l *Live) Do(req Request) (err error) {
 		if err := l.Refresh(); err != nil {
 			return err
 		}
-		return l.do(req)
+		return l.do(req, l.frame.Goal, l.gradeCopy)
 	}
 	if err != nil {
 		return problem.FromEngine(err)
 	}
 	return l.Refresh()
+}
+
+func (l *Live) gradeCopy() (stage.Verdict, error) {
+	actions, err := l.sandbox.Actions()
+	if err != nil {
+		return stage.Verdict{}, err
+	}
+	return stage.Grade(l.ctx, l.scenario, l.backend, l.exercise.ID, actions)
 }
 
 // State returns what to draw.

@@ -250,5 +250,7 @@ func (p *Player) move(req Request) error {
 			}
 		}
 	}
-	return p.do(req)
+	return p.do(req, p.frame.Goal, func() (stage.Verdict, error) {
+		return stage.Grade(p.ctx, p.link.Scenario, p.backend, p.exercise.ID, p.taken)
+	})
 }

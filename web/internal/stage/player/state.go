@@ -2,7 +2,6 @@ package player
 
 import (
 	"net/url"
-	"slices"
 
 	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/paths"
@@ -26,6 +25,7 @@ type State struct {
 	Answer  int        // the index of the choice made at the frame's question, or -1
 	Hints   []string
 	Graded  bool
+	Sequel  *stage.Sequel // of the grade, if the world ran on
 }
 
 // Address is that of the run at this frame.
@@ -36,9 +36,7 @@ func (s State) Address() string {
 // Held reports whether a question is waiting for its answer.
 func (s State) Held() bool { return s.Frame.Question != nil && s.Answer < 0 }
 
-// Passed reports whether every condition of the goal holds.
-func (s State) Passed() bool { return passed(s.Frame) }
-
-func passed(f stage.Frame) bool {
-	return !slices.ContainsFunc(f.Goal, func(c stage.Condition) bool { return !c.Holds })
+// Passed reports whether the frame has been graded, and has passed.
+func (s State) Passed() bool {
+	return s.Graded && stage.Verdict{Goal: s.Frame.Goal, Sequel: s.Sequel}.Passed()
 }
