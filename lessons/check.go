@@ -109,7 +109,7 @@ func (v Verdict) summary() string {
 	case v.Mistake != nil:
 		return v.Mistake.Message
 	case v.Report != nil && !v.Passed:
-		return v.Report.Failures[0].Story
+		return v.Report.Told()[0].Story
 	case v.Transcript != nil:
 		for _, line := range slices.Backward(v.Transcript.Lines) {
 			if line.Reply != nil {

@@ -44,7 +44,7 @@ func (x explorer) try(ctx context.Context, source string) (Verdict, error) {
 	if err != nil {
 		return verdictOnError(ctx, err)
 	}
-	shown := slices.Concat(report.Failures, report.Trials)[0]
+	shown := slices.Concat(report.Told(), report.Trials)[0]
 	_, opts := stage.ReplayOf(report, shown)
 	return Verdict{Passed: report.Passed, Report: report, Replay: &Replay{Scenario: x.scenario, Options: opts}}, nil
 }

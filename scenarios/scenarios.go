@@ -25,7 +25,7 @@ var taught = []string{
 
 var (
 	all   = parsed("*.yaml", taught)
-	tasks = parsed("tasks/*.yaml", []string{"orders", "poison", "busy"})
+	tasks = parsed("tasks/*.yaml", []string{"orders", "poison", "busy", "outbox"})
 )
 
 // parsed reads the files that match a pattern. Those that order does not name come last.

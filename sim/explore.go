@@ -15,7 +15,7 @@ const defaultBudget = 5000
 type ExploreOptions struct {
 	Backend *Backend
 	Workers Workers
-	// Depth is 1 for each single fault, or 2 to add pairs and other orders of turns. 0 means 1.
+	// Depth is 1 for the usual search, or 2 to add every pair of faults, and other orders of turns. 0 means 1.
 	Depth int
 	// Budget is the most runs. 0 means 5000.
 	Budget int
@@ -27,7 +27,8 @@ type ExploreOptions struct {
 
 // Workers changes what a scenario's workers run, and how they are replaced.
 type Workers struct {
-	// Program names one of the scenario's programs. In a trial, every worker runs it.
+	// Program names one of the scenario's programs. In a trial every worker runs it, unless it is
+	// the program of an actor with no job, such as a producer, or never calls work. That actor then runs it.
 	Program string
 	// Source, unless it is "", stands in for the text of Program. It is not
 	// trusted: it runs in a child process under caps, and on embedded Redis. It needs [Main].
@@ -37,7 +38,7 @@ type Workers struct {
 }
 
 // Explore runs a scenario's workers once without a fault, and again for each
-// fault at each point where one could matter.
+// fault at each point where one could matter. The recovery code that those runs reach gets further faults.
 func Explore(ctx context.Context, sc *Scenario, opts ExploreOptions) (*Report, error) {
 	search := play.Search{Depth: opts.Depth, Budget: cmp.Or(opts.Budget, defaultBudget), Only: opts.Only, Progress: opts.Progress}
 	var found play.Findings

@@ -55,7 +55,7 @@ func TestEachTasksReferencePassesAndItsStarterFails(t *testing.T) {
 				t.Errorf("%s: %d runs, with failures %+v", sc.Name, report.Runs, report.Failures)
 			}
 			report := explore(t, sc, sim.ExploreOptions{Backend: backend, Workers: sim.Workers{Program: "starter"}, Budget: 12})
-			if report.Passed || report.Failures[0].Fate != sim.Stuck {
+			if report.Passed || (report.Failures[0].Fate == sim.Stuck) == (sc.Name == "outbox") {
 				t.Errorf("the starter of %s: %+v", sc.Name, report.Failures)
 			}
 		}
@@ -70,11 +70,11 @@ func TestTheTableSaysWhereAMessageIsLost(t *testing.T) {
 			got[row.Line] += string(cell.Fate) + " "
 		}
 	}
-	want := map[int]string{1: "done done done done done ", 6: "done done done done done ", 10: "done lost done lost duplicated ", 11: "lost done lost done done "}
+	want := map[int]string{1: "done done done done done ", 4: "done done done done done ", 6: "done done done done done ", 10: "done lost done lost duplicated ", 11: "lost done lost done done "}
 	if !reflect.DeepEqual(got, want) || len(report.Table) != 11 {
 		t.Errorf("want %v, got %v", want, got)
 	}
-	if got, want := report.Table[9].Cells[1].Story, "killed after line 10 (XACK), before line 11 (work): order-1 was acknowledged, and email was never performed for it"; got != want {
+	if got, want := report.Table[9].Cells[1].Story, "killed after line 10 (XACK), before line 11 (work): order-1 was acknowledged by worker-1's XACK at line 10, and email was never performed for it"; got != want {
 		t.Errorf("want %q, got %q", want, got)
 	}
 }
@@ -104,8 +104,8 @@ func TestASecondFaultFindsWhatOneCannot(t *testing.T) {
             r.xack("orders", "workers", id)
         elif work(`)
 	sc := task(t, "orders")
-	if report := explore(t, sc, sim.ExploreOptions{Workers: workers}); !report.Passed {
-		t.Fatalf("at depth 1: %+v", report.Failures[0])
+	if report := explore(t, sc, sim.ExploreOptions{Workers: workers}); report.Passed || !strings.Contains(report.Failures[0].Fault, "; then ") {
+		t.Fatalf("in the usual search: %+v", report.Failures)
 	}
 	opts := sim.ExploreOptions{Workers: workers, Depth: 2, Budget: 300}
 	report := explore(t, sc, opts)
@@ -151,7 +151,7 @@ func TestTheAdviceFitsTheCause(t *testing.T) {
 
 func TestAWorkerThatCannotStartTwiceFails(t *testing.T) {
 	report := explore(t, task(t, "orders"), sim.ExploreOptions{Workers: edited(t, "attempt(r.xgroup_create, ", "r.xgroup_create(")})
-	if report.Passed || !strings.Contains(report.Failures[0].Story, "an error 5 times in a row: BUSYGROUP") {
+	if report.Passed || !strings.Contains(report.Failures[0].Story, "times in a row: BUSYGROUP") {
 		t.Errorf("got %+v", report.Failures)
 	}
 }

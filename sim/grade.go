@@ -76,7 +76,7 @@ func Grade(ctx context.Context, sc *Scenario, opts GradeOptions) (*Report, error
 	}
 	// A run that waits for another's confirmation gives up its place, so places is the only limit.
 	budget := cmp.Or(opts.Budget, gradeBudget)
-	found, err := play.Search{Budget: budget, Only: opts.Only, Progress: opts.Progress}.Run(ctx, budget, g.run)
+	found, err := play.Search{Budget: budget, Only: opts.Only, Progress: opts.Progress}.Run(ctx, sc.Spec, nil, budget, g.run)
 	if err != nil {
 		return nil, err
 	}

@@ -3,22 +3,28 @@ package sim
 import (
 	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/acklab/acklab/sim/internal/engine/cause"
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/words"
 )
 
-// Report is the result of trying workers under faults.
+// Report is the result of trying workers under faults. It has passed, or it has Failures, or else it is undecided.
 type Report struct {
 	Passed bool `json:"passed"`
-	Runs   int  `json:"runs"`
-	// Possible is how many runs the search would have made with no budget.
+	// Verdict is "passed", "failed" or "undecided".
+	Verdict string `json:"verdict"`
+	Runs    int    `json:"runs"`
+	// Possible is how many runs the search knew of. With no budget it would have made them, and perhaps found more.
 	Possible int `json:"possible"`
 	// Failures are the trials that failed, shortest first.
 	Failures []Trial `json:"failures"`
+	// Undecided are those that a limit ended before their fates were final.
+	Undecided []Trial `json:"undecided,omitempty"`
+	// Untested says in words which lines no fault has tried, or is "". A pass says nothing of those.
+	Untested string `json:"untested,omitempty"`
 
 	Trials []Trial `json:"-"`
 	Table  []Row   `json:"-"`
@@ -32,8 +38,12 @@ type Report struct {
 // storiesTold is the most failures that Told picks.
 const storiesTold = 3
 
-// Told picks the failures to tell in words: the first few that differ in their fate or their advice.
+// Told picks the trials to tell in words: the first few failures that differ in their fate or their cause.
+// If there is no failure, it picks the first trial that is undecided.
 func (r *Report) Told() []Trial {
+	if len(r.Failures) == 0 {
+		return r.Undecided[:min(1, len(r.Undecided))]
+	}
 	var told []Trial
 	for _, t := range r.Failures {
 		if len(told) < storiesTold && !slices.ContainsFunc(told, func(o Trial) bool { return o.Fate == t.Fate && o.cause == t.cause }) {
@@ -54,45 +64,32 @@ const (
 	Duplicated = fate.Duplicated
 	Lost       = fate.Lost
 	Dead       = fate.Dead
+
+	// Only a message that a real client of a playground has had can have these.
+	Acknowledged = fate.Acked
+	Taken        = fate.Taken
 )
 
 // Trial is one run of a search.
 type Trial struct {
-	Run     string `json:"run"` // its name, which repeats it
-	Passed  bool   `json:"-"`
-	Fault   string `json:"fault"`   // in words
-	Fate    Fate   `json:"fate"`    // the worst that a message had
-	Message string `json:"message"` // the name of that message
-	Story   string `json:"story"`   // the fault and its result, in words
-	Advice  string `json:"advice"`
+	Run       string `json:"run"` // its name, which repeats it
+	Passed    bool   `json:"-"`
+	Undecided bool   `json:"-"`
+	Fault     string `json:"fault"`   // in words
+	Fate      Fate   `json:"fate"`    // the worst that a message had
+	Message   string `json:"message"` // the name of that message
+	Story     string `json:"story"`   // the fault and its result, in words
+	Advice    string `json:"advice"`  // "" if the cause is not known
 	// Output is the last lines that a graded program wrote in a run that failed.
 	Output string `json:"output,omitempty"`
 
-	cause string // the same for two failures that the same change would mend
-}
-
-// FaultKinds names the columns of a report's table.
-func FaultKinds() []string {
-	names := make([]string, len(trial.Kinds))
-	for i, kind := range trial.Kinds {
-		names[i] = words.FaultKind(kind)
-	}
-	return names
-}
-
-// Row is a line of a program, or a command of a process, under each single fault.
-type Row struct {
-	Program string
-	Line    int
-	Text    string
-	// Cells has, for each of FaultKinds, the worst of the trials here. It is nil where no fault was tried.
-	Cells []Trial
+	cause cause.Kind
 }
 
 func newTrial(o trial.Outcome) Trial {
 	return Trial{
-		Run: o.Plan.String(), Passed: o.Passed, Fault: words.Faults(&o), Fate: o.Fate, Message: o.Message,
-		Story: words.Story(&o), Advice: words.Advice(&o), Output: o.Output, cause: o.Advice,
+		Run: o.Plan.String(), Passed: o.Passed, Undecided: o.Stopped != nil, Fault: words.Faults(&o), Fate: o.Fate, Message: o.Message,
+		Story: words.Story(&o), Advice: words.Advice(&o), Output: o.Output, cause: o.Cause.Kind,
 	}
 }
 
@@ -107,38 +104,23 @@ func newReport(sc *Scenario, workers Workers, found play.Findings) *Report {
 		return cmp.Or(len(a.Plan.Faults)-len(b.Plan.Faults), a.Plan.Order-b.Plan.Order, a.Length-b.Length)
 	})
 	for _, o := range shortestFirst {
-		if !o.Passed {
+		if o.Failed() {
 			r.Failures = append(r.Failures, newTrial(o))
+		} else if !o.Passed {
+			r.Undecided = append(r.Undecided, newTrial(o))
 		}
 	}
-	r.Passed = len(r.Failures) == 0
-	for _, o := range outcomes {
-		if len(o.Plan.Faults) == 1 && o.Plan.Order == 0 && o.Fired() {
-			r.enter(o, play.Workers(workers).SourceOf(sc.Spec, o.Firings[0].Program))
-		}
+	// A run that was never made has no story to tell.
+	slices.SortStableFunc(r.Undecided, func(a, b Trial) int { return min(len(b.Message), 1) - min(len(a.Message), 1) })
+	switch {
+	case len(r.Failures) > 0:
+		r.Verdict = "failed"
+	case len(r.Undecided) > 0:
+		r.Verdict = "undecided"
+	default:
+		r.Verdict, r.Passed = "passed", true
 	}
+	r.Table = newTable(sc, workers, found)
+	r.Untested = untested(r.Table)
 	return r
-}
-
-// enter puts a single fault's outcome in its cell. source is that of its program, if it has one.
-func (r *Report) enter(o trial.Outcome, source string) {
-	fault, program := o.Plan.Faults[0], o.Firings[0].Program
-	if program != "" && !slices.ContainsFunc(r.Table, func(row Row) bool { return row.Program == program }) {
-		for i, line := range strings.Split(source, "\n") {
-			r.Table = append(r.Table, Row{Program: program, Line: i + 1, Text: line})
-		}
-	}
-	i := slices.IndexFunc(r.Table, func(row Row) bool {
-		return row.Program == program && row.Line == fault.Line && (program != "" || row.Text == fault.Name)
-	})
-	if i < 0 {
-		i, r.Table = len(r.Table), append(r.Table, Row{Text: fault.Name})
-	}
-	row := &r.Table[i]
-	if row.Cells == nil {
-		row.Cells = make([]Trial, len(trial.Kinds))
-	}
-	if cell := &row.Cells[slices.Index(trial.Kinds, fault.Kind)]; cell.Run == "" || o.Worse(cell.Fate) {
-		*cell = newTrial(o)
-	}
 }

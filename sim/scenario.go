@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
+	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -17,7 +18,7 @@ type Scenario struct {
 	Title     string
 	Summary   string
 	Exercises []Exercise
-	// Programs are those that a worker could run. The first is the one that [Explore] starts with.
+	// Programs are those that an actor of a trial could run. The first is the one that [Explore] starts with.
 	Programs []Program
 
 	// Warnings are of what the file has and is unlikely to mean. Each starts with its file, line and column.
@@ -71,16 +72,25 @@ func Parse(file string, data []byte) (*Scenario, error) {
 }
 
 func (s *Scenario) listPrograms() {
-	cast, _ := s.Spec.Cast()
+	cast, traffic := s.Spec.Cast()
+	// The first is that of the first actor which has others to choose from, or else of the first worker.
 	var usual []*scenario.Program
 	for _, a := range cast {
 		if a.Job != nil && a.Program != nil {
 			usual = append(usual, a.Program)
 		}
 	}
+	for _, p := range s.Spec.Programs {
+		isSpare := !slices.ContainsFunc(s.Spec.Actors, func(a *scenario.Actor) bool { return a.Program == p })
+		if takers := trial.Takers(s.Spec, p); isSpare && len(takers) > 0 && takers[0].Program != nil {
+			usual = slices.Insert(usual, 0, takers[0].Program)
+			break
+		}
+	}
 	for _, p := range slices.Concat(usual, s.Spec.Programs) {
-		helps := slices.ContainsFunc(s.Spec.Actors, func(a *scenario.Actor) bool { return a.Program == p && a.Job == nil })
-		if program := (Program{p.Name, p.Source}); !slices.Contains(s.Programs, program) && (!helps || slices.Contains(usual, p)) {
+		runsIt := func(a *scenario.Actor) bool { return a.Program == p && a.Job == nil }
+		takesNoPart := slices.ContainsFunc(traffic, runsIt) || slices.ContainsFunc(s.Spec.Actors, runsIt) && !slices.ContainsFunc(cast, runsIt)
+		if program := (Program{p.Name, p.Source}); !slices.Contains(s.Programs, program) && (!takesNoPart || slices.Contains(usual, p)) {
 			s.Programs = append(s.Programs, program)
 		}
 	}

@@ -10,9 +10,9 @@ import (
 
 type exploreCmd struct {
 	Scenario string `arg:"" name:"name|file" help:"A built-in scenario or task, or a scenario file."`
-	Program  string `placeholder:"NAME" help:"Give every worker this one of the scenario's programs."`
-	Depth    int    `default:"1" enum:"1,2" help:"1 tries each single fault. 2 adds pairs of faults, and other orders of turns."`
-	Budget   int    `default:"5000" help:"The most runs. A larger space is sampled evenly, and the report says so."`
+	Program  string `placeholder:"NAME" help:"Run this one of the scenario's programs: in every worker, or in the actor with no job whose program it is."`
+	Depth    int    `default:"1" enum:"1,2" help:"1 tries each fault, and more in the recovery code that it leads to. 2 adds every pair of faults, and other orders of turns."`
+	Budget   int    `default:"5000" help:"The most runs. The faults around the work come first, and the report says what was left out."`
 	searchFlags
 	redisFlag
 }

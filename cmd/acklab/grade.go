@@ -17,7 +17,7 @@ type gradeCmd struct {
 	Task     string        `default:"orders" placeholder:"NAME|FILE" help:"orders (the default), poison, busy, or a scenario file."`
 	Patience time.Duration `default:"15s" help:"The real time that the worker gets to show progress before a run fails."`
 	Parallel int           `default:"32" help:"The most runs at once. Each has one or two processes."`
-	Budget   int           `default:"300" help:"The most runs. A larger space is sampled evenly, and the report says so."`
+	Budget   int           `default:"300" help:"The most runs. The faults around the work come first, and the report says what was left out."`
 	Stream   string        `placeholder:"KEY" help:"The stream that the worker reads, in place of the task's."`
 	Group    string        `placeholder:"NAME" help:"Its consumer group."`
 	Field    string        `placeholder:"NAME" help:"The field in which it expects a message's name."`

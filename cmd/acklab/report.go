@@ -19,14 +19,35 @@ func writeReport(to io.Writer, sc *sim.Scenario, report *sim.Report, backend *si
 	fmt.Fprintf(out, "== %s ==\n", printable(sc.Title))
 	writeTable(out, report.Table)
 	for _, trial := range report.Told() {
-		fmt.Fprintf(out, "\n%s: %s.\n  %s\n  To repeat it: --only %s%s\n", strings.ToUpper(string(trial.Fate)), printable(trial.Story), trial.Advice, trial.Run, outputBlock(trial.Output))
+		fmt.Fprintf(out, "\n%s: %s.\n", verdictWord(trial), printable(trial.Story))
+		if trial.Advice != "" {
+			fmt.Fprintf(out, "  %s\n", printable(trial.Advice))
+		}
+		fmt.Fprintf(out, "  To repeat it: --only %s%s\n", trial.Run, outputBlock(trial.Output))
 	}
-	coverage := ""
+	coverage, undecided := "", ""
 	if report.Possible > report.Runs {
 		coverage = fmt.Sprintf(" of %d possible (%d%%)", report.Possible, 100*report.Runs/report.Possible)
 	}
-	fmt.Fprintf(out, "\n%s%s on %s: %d passed, %d failed\n", plural(report.Runs, "run"), coverage, backend, report.Runs-len(report.Failures), len(report.Failures))
+	if len(report.Undecided) > 0 {
+		undecided = fmt.Sprintf(", %d undecided", len(report.Undecided))
+	}
+	passed := report.Runs - len(report.Failures) - len(report.Undecided)
+	fmt.Fprintf(out, "\n%s%s on %s: %d passed, %d failed%s\n", plural(report.Runs, "run"), coverage, backend, passed, len(report.Failures), undecided)
+	if report.Passed && report.Untested != "" {
+		fmt.Fprintln(out, printable(report.Untested))
+	}
 	return out.Flush()
+}
+
+func verdictWord(trial sim.Trial) string {
+	switch {
+	case trial.Passed:
+		return "ok"
+	case trial.Undecided:
+		return "UNDECIDED"
+	}
+	return strings.ToUpper(string(trial.Fate))
 }
 
 // outputBlock sets off a graded program's own output, on new lines.
@@ -72,14 +93,14 @@ func writeTable(out io.Writer, rows []sim.Row) {
 		}
 		var cells []string
 		for _, cell := range row.Cells {
-			switch {
-			case cell.Run == "":
+			if cell.Run == "" {
 				cells = append(cells, "")
-			case cell.Passed:
-				cells = append(cells, "ok")
-			default:
-				cells = append(cells, strings.ToUpper(string(cell.Fate)))
+			} else {
+				cells = append(cells, verdictWord(cell))
 			}
+		}
+		if row.Note != "" {
+			cells = []string{"(" + row.Note + ")"}
 		}
 		number := ""
 		if row.Line > 0 {

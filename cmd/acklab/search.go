@@ -60,12 +60,18 @@ func (f searchFlags) report(ctx context.Context, out io.Writer, sc *sim.Scenario
 		if !trial.Passed {
 			o.status, o.detail = failed, trial.Story+"\n"+trial.Advice+outputBlock(trial.Output)
 		}
+		if trial.Undecided {
+			o.status = cannotRun
+		}
 		outcomes = append(outcomes, o)
 	}
 	err = errors.Join(err, writeJUnit(f.JUnit, outcomes),
 		writeFile(f.HTML, "HTML report", func(w io.Writer) error { return web.WriteReport(ctx, w, report) }))
-	if err == nil && !report.Passed {
+	switch {
+	case err != nil || report.Passed:
+		return err
+	case len(report.Failures) > 0:
 		return exit(exitFailed)
 	}
-	return err
+	return exit(exitCannotRun)
 }

@@ -29,6 +29,7 @@ type Board struct {
 	Channels []Channel
 	Keys     []Key // of every other type
 	MoreKeys int
+	Tables   []Table // of the database outside Redis
 	// EmptyDLQ is the dead-letter queue's key for as long as it does not exist.
 	EmptyDLQ string
 	// IdleLimit is the largest minimum idle time of any claim so far, or else 60 s.
@@ -106,6 +107,29 @@ type Key struct {
 	TTL       time.Duration // 0 if it does not expire
 }
 
+// Table is one of the database outside Redis, with its first rows.
+type Table struct {
+	Name   string
+	Length int
+	Rows   []Row
+}
+
+// Row is a key of a Table, with its value.
+type Row struct{ Key, Value string }
+
+func (v *viewer) tables() (tables []Table) {
+	all := v.player.World.Ledger.Database.Tables
+	for _, t := range all[:min(len(all), groupsShown)] {
+		table := Table{Name: shown(t.Name)[0], Length: len(t.Rows)}
+		for _, row := range t.Rows[:min(len(t.Rows), entriesShown)] {
+			texts := shown(row.Key, row.Value)
+			table.Rows = append(table.Rows, Row{texts[0], texts[1]})
+		}
+		tables = append(tables, table)
+	}
+	return tables
+}
+
 // boardCache holds what was read of each key, so that only what changed is read again.
 type boardCache map[string]cachedKey
 
@@ -125,7 +149,7 @@ func (v *viewer) readBoard() Board {
 			ordered = append(ordered, key)
 		}
 	}
-	b := Board{Channels: v.channels(), IdleLimit: duration(v.player.World.Activity.IdleLimit()), MoreKeys: total - len(ordered)}
+	b := Board{Channels: v.channels(), Tables: v.tables(), IdleLimit: duration(v.player.World.Activity.IdleLimit()), MoreKeys: total - len(ordered)}
 	if !slices.Contains(ordered, v.player.Scenario.DLQ) {
 		b.EmptyDLQ = v.player.Scenario.DLQ
 	}

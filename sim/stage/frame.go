@@ -94,6 +94,8 @@ type Message struct {
 	Fate      sim.Fate `json:"fate"`
 	Performed int      `json:"performed"`
 	InFlight  bool     `json:"in_flight,omitempty"` // it is stuck, but a live actor is working on it
+	// In names where a waiting message rests, if that is off its queue: another key, a table of the database, or an actor that has it in memory.
+	In string `json:"in,omitempty"`
 }
 
 // frame reads back what a scene shows.
@@ -150,7 +152,11 @@ func jobs(sc *scenario.Scenario, verdicts []fate.Verdict) []Job {
 	}
 	for _, v := range verdicts {
 		job := &jobs[slices.Index(sc.Jobs, v.Job)]
-		job.Messages = append(job.Messages, Message{v.Name, v.Fate, v.Performed, v.InFlight})
+		m := Message{Name: v.Name, Fate: v.Fate, Performed: v.Performed, InFlight: v.InFlight}
+		if v.Fate == fate.Waiting && v.Place.IsElsewhere() {
+			m.In = v.In
+		}
+		job.Messages = append(job.Messages, m)
 	}
 	return jobs
 }

@@ -1,11 +1,13 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/engine/edit"
+	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/play"
 )
 
@@ -20,7 +22,7 @@ type Result struct {
 // and the Result then holds its trace so far.
 func Play(ctx context.Context, sc *sim.Scenario, backend *sim.Backend) (Result, error) {
 	v := &viewer{trace: trace{whole: true}}
-	p, err := v.open(ctx, sc.Spec, play.Config{Backend: backend.Engine()})
+	p, err := v.open(ctx, sc.Spec, play.Config{Backend: backend.Engine(), Audit: &fate.Audit{}})
 	if err != nil {
 		return Result{}, err
 	}
@@ -30,7 +32,7 @@ func Play(ctx context.Context, sc *sim.Scenario, backend *sim.Backend) (Result, 
 	for _, f := range p.Failures {
 		result.Failures = append(result.Failures, sim.Failure(f))
 	}
-	return result, p.Finish()
+	return result, cmp.Or(p.Finish(), p.Audit())
 }
 
 // Execute runs a program once, on an empty embedded Redis, and returns the lines that it printed.

@@ -69,7 +69,7 @@ func start(ctx context.Context, sc *sim.Scenario, opts Options, v *viewer, recor
 	config := play.Config{Backend: opts.Backend.Engine(), Exercise: opts.Exercise, Workers: play.Workers(opts.Workers), Recording: recording}
 	if opts.Workers.Source != "" {
 		config.Backend, config.Edit = nil, &play.Edit{Program: opts.Workers.Program, Tape: &program.Tape{}}
-		if err := edit.Record(ctx, sc.Spec, config, opts.Trial, opts.Actions); err != nil {
+		if opts.replay, err = edit.Record(ctx, sc.Spec, config, opts.Trial, opts.replay, opts.Actions); err != nil {
 			return nil, err
 		}
 	}
@@ -109,7 +109,7 @@ func (r *Run) Act(step map[string]string) error {
 	}
 	if config := r.player.Config; config.Edit != nil {
 		actions := append(r.Taken(), Action{At: r.Index(), Step: step})
-		if err := edit.Record(r.ctx, r.player.Scenario, config, r.opts.Trial, actions); err != nil {
+		if _, err := edit.Record(r.ctx, r.player.Scenario, config, r.opts.Trial, r.opts.replay, actions); err != nil {
 			return err
 		}
 	}

@@ -108,7 +108,7 @@ func abridge(e *world.Event) {
 	if len(e.Args) > values || slices.ContainsFunc(e.Args, func(arg string) bool { return len(arg) > bytes }) {
 		e.Args = resp.Bulks(e.Args...).Abridged(values, bytes).Texts()
 	}
-	e.Name, e.Moves = resp.Shorten(e.Name), abridgedMoves(e.Moves)
+	e.Name, e.Key, e.Moves, e.Inner = resp.Shorten(e.Name), "", abridgedMoves(e.Moves), nil
 }
 
 // abridgedMoves returns a copy in which what a narration only counts is left blank.
@@ -149,7 +149,7 @@ func publicEvent(e *world.Event, meaning string) Event {
 		Text: words.Event(e), Predicate: words.Predicate(e), Quiet: e.Quiet, Typed: e.Typed, Meaning: meaning,
 	}
 	switch e.Kind {
-	case world.Command, world.Reply, world.LostReply, world.Message:
+	case world.Command, world.Reply, world.LostReply, world.Message, world.Database:
 		event.Reply = &Reply{e.Reply}
 	}
 	return event

@@ -16,9 +16,11 @@ func ReplayCaption(o *trial.Outcome, ended bool) string {
 	case !ended:
 		return say("In this run: {fault}.", "fault", literal(Faults(o)))
 	case o.Passed:
-		return say("**Passed:** {result}.", "result", o.Result)
+		return say("**Passed:** {result}.", "result", result(o))
+	case o.Stopped != nil:
+		return say("**Undecided:** {result}.", "result", literal(result(o)))
 	}
-	return say("**Failed ({fate}):** {result}.", "fate", o.Fate, "result", literal(o.Result))
+	return say("**Failed ({fate}):** {result}.", "fate", o.Fate, "result", literal(result(o)))
 }
 
 // Difference says how a forked run fails a condition of its script.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/world"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
@@ -63,6 +64,13 @@ func tell(e *world.Event, who string) string {
 		return say("{who} will lose its next {what}", "who", who, "what", e.Text)
 	case world.Heal:
 		return say("{job} stops failing", "job", e.Text)
+	case world.Database:
+		return tellDatabase(e, who)
+	case world.Leap:
+		if e.Quiet {
+			return say("{who} polls in vain for {time}, which is not shown", "who", who, "time", scenario.Duration(e.Millis))
+		}
+		return say("{who} is held for {time}, so that the clock can run on", "who", who, "time", scenario.Duration(e.Millis))
 	case play.Waited:
 		return say("the clock moves on by {time}", "time", e.Text)
 	}
@@ -74,6 +82,25 @@ var workSentences = map[fate.Outcome]string{
 	fate.Skipped:   "{who} repeats a key, so {job} is not performed again for {message}",
 	fate.Failed:    "{who} tries {job} for {message}, and fails",
 	fate.Crashed:   "{who} tries {job} for {message}, and dies of it",
+}
+
+func tellDatabase(e *world.Event, who string) string {
+	call := e.Args[0]
+	switch {
+	case call == program.Get || call == program.Rows:
+		return say("{who} reads the table {table}", "who", who, "table", e.Args[1])
+	case e.Reply.Int == 0:
+		return say("{who} commits nothing, since that message has been accepted already", "who", who)
+	case call == program.Accept:
+		return say("{who} accepts {messages}, which is owed from now on", "who", who, "messages", listed(e.Moves[0].Names))
+	case len(e.Moves) > 0:
+		return say("{who} accepts {messages}, in one commit with its other writes", "who", who, "messages", listed(e.Moves[0].Names))
+	case call == program.Put:
+		return say("{who} writes {key} to the table {table}", "who", who, "key", e.Args[2], "table", e.Args[1])
+	case call == program.Delete:
+		return say("{who} deletes {key} from the table {table}", "who", who, "key", e.Args[2], "table", e.Args[1])
+	}
+	return say("{who} commits its writes to the database", "who", who)
 }
 
 func commandName(e *world.Event) string {

@@ -1,7 +1,13 @@
 package words
 
 import (
+	"strings"
+	"time"
+
+	"github.com/acklab/acklab/sim/internal/engine/cause"
+	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
+	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
 // FaultKind names a kind of fault, for the head of a table's column.
@@ -20,7 +26,7 @@ func Faults(o *trial.Outcome) string {
 	told := "no fault"
 	for i, f := range o.Firings {
 		next := fault(f)
-		if len(o.Firings) > 1 || f.Worker > 1 {
+		if len(o.Firings) > 1 || f.Worker > 1 || f.Helper {
 			next = say("{actor} {fault}", "actor", f.Actor, "fault", next)
 		}
 		if i > 0 {
@@ -59,13 +65,61 @@ func site(s trial.Site) string {
 
 // Story tells the faults of a trial, and what came of them.
 func Story(o *trial.Outcome) string {
-	return say("{faults}: {result}", "faults", Faults(o), "result", o.Result)
+	return say("{faults}: {result}", "faults", Faults(o), "result", result(o))
 }
 
-// Advice says what would mend the workers of a trial.
-func Advice(o *trial.Outcome) string {
-	if o.Waited == 0 {
-		return o.Advice
+func result(o *trial.Outcome) string {
+	if o.Passed {
+		return "every message had its right fate"
 	}
-	return say("{advice} If the worker waits on a timer longer than {patience}, raise --patience.", "advice", o.Advice, "patience", o.Waited)
+	told := Cause(o.Cause)
+	switch c := o.Conduct; {
+	case o.Stopped != nil:
+		return stopped(o)
+	case c.Refusal != "" && o.Cause.Kind != cause.KeepsRefused && o.Cause.Kind != cause.NoGroup:
+		return say("{result}; meanwhile Redis answers: {refusal}", "result", told, "refusal", c.Refusal)
+	case c.Silent != "":
+		return say("{result}; {actor} hangs, and has sent nothing for {time}", "result", told, "actor", c.Silent, "time", c.SilentFor)
+	case c.Flood > 0:
+		return say("{result}; meanwhile the program floods Redis, with {count} requests", "result", told, "count", c.Flood)
+	}
+	return told
+}
+
+func stopped(o *trial.Outcome) string {
+	if o.Message == "" {
+		return say("the run was not made, since {why}", "why", why(o.Stopped))
+	}
+	parts := []any{"message", resp.Shorten(o.Message), "fate", o.Fate, "time", roughly(o.Stopped.At), "why", why(o.Stopped), "count", o.Cause.Count}
+	if o.Cause.Kind == cause.NeverSetAside {
+		return say("{message} had failed {count} times in {time}, and was not set aside yet, when the run was stopped, since {why}", parts...)
+	}
+	return say("{message} was still {fate} after {time}, when the run was stopped, since {why}", parts...)
+}
+
+func why(s *trial.Stop) string {
+	if s.Events > 0 {
+		return say("it had reached the limit of {count} events", "count", s.Events)
+	}
+	return "the search had used its share of the processor"
+}
+
+func roughly(millis int64) string {
+	if millis > 2*time.Minute.Milliseconds() {
+		return scenario.Duration(millis / 60_000 * 60_000)
+	}
+	return scenario.Duration(millis)
+}
+
+// Advice says what would mend the workers of a trial. It is "" if that is not known.
+func Advice(o *trial.Outcome) string {
+	switch {
+	case o.Passed:
+		return ""
+	case o.Stopped != nil && o.Cause.Kind != cause.NeverSetAside:
+		return "A verdict needs 24 hours on the virtual clock. Let the programs block or sleep for longer between their requests, so that the run gets there."
+	case o.Waited > 0:
+		return strings.TrimSpace(say("{advice} If the worker waits on a timer longer than {patience}, raise --patience.", "advice", Remedy(o.Cause), "patience", o.Waited))
+	}
+	return Remedy(o.Cause)
 }

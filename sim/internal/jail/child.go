@@ -88,6 +88,12 @@ var delegated atomic.Int64
 
 func timeSpent() time.Duration { return processorTime() + time.Duration(delegated.Load()) }
 
+// Spent is for the start of a job, in the child. The function that it returns reports whether the job has used that share of its time.
+func (p *Pool) Spent(share float64) func() bool {
+	deadline := timeSpent() + time.Duration(share*float64(p.limits.Time))
+	return func() bool { return timeSpent() > deadline }
+}
+
 // watchdog ends the process when the running job passes a cap.
 type watchdog struct {
 	limits Limits

@@ -41,13 +41,19 @@ func (j job) do(ctx context.Context) (r result, err error) {
 		return r, e.Locate(mistake, sc.Program(e.Program))
 	}
 	config := play.Config{Exercise: j.Exercise, Workers: j.Workers, Edit: e}
+	config.OutOfTime = pool.Spent(trialShare)
 	switch j.Kind {
 	case recordJob:
-		r.Takes, err = j.record(ctx, sc, config)
+		if r.Replay = j.Replay; j.Trial != "" && r.Replay == nil {
+			if r.Replay, err = play.NewReplay(ctx, sc, config, j.Trial); err != nil {
+				return r, err
+			}
+		}
+		r.Takes, err = j.record(ctx, sc, config, r.Replay)
 	case exploreJob:
 		r.Findings, err = play.Explore(ctx, sc, config, j.Search)
 		for i := range r.Findings.Outcomes {
-			r.Findings.Outcomes[i].Points = nil // only the search needed them
+			r.Findings.Outcomes[i].Openings, r.Findings.Outcomes[i].Reached = nil, nil // only the search needed them
 		}
 	case executeJob:
 		r.Printed, err = execute(ctx, sc, e)
@@ -56,15 +62,9 @@ func (j job) do(ctx context.Context) (r result, err error) {
 }
 
 // record plays a run frame by frame, as the parent will, and returns what the edited program asked for.
-func (j job) record(ctx context.Context, sc *scenario.Scenario, config play.Config) (_ []program.Take, err error) {
+func (j job) record(ctx context.Context, sc *scenario.Scenario, config play.Config, replay *play.Replay) (_ []program.Take, err error) {
 	tape := &program.Tape{}
 	config.Edit.Tape = tape
-	var replay *play.Replay
-	if j.Trial != "" {
-		if replay, err = play.NewReplay(ctx, sc, config, j.Trial); err != nil {
-			return nil, err
-		}
-	}
 	p, err := play.New(ctx, sc, config)
 	if err != nil {
 		return nil, err

@@ -22,7 +22,9 @@ const (
 	maxSource    = 16 << 10
 	maxEditBytes = 8 << 20 // of the requests in one run
 	editMemory   = 256 << 20
-	editTime     = 10 * time.Second // of processor time, for a whole search; one of a worker that starves under traffic takes 3
+	editTime     = 10 * time.Second // of processor time, for a whole search
+	// Trials end undecided once this share of editTime is spent, so that there is time to report the others.
+	trialShare = 0.7
 )
 
 // job asks a child to record a run, to explore, or to say what a program prints.
@@ -33,6 +35,7 @@ type job struct {
 	Workers  play.Workers
 	Exercise string
 	Trial    string
+	Replay   *play.Replay // of Trial, if it has been played already
 	Actions  []play.Action
 	Search   play.Search
 }
@@ -47,6 +50,7 @@ const (
 
 type result struct {
 	Takes          []program.Take
+	Replay         *play.Replay
 	Findings       play.Findings
 	Printed        []string
 	Mistake        *play.SourceError
@@ -62,13 +66,14 @@ func Main() { pool.Main(serve) }
 // Enabled reports whether Main has been called.
 func Enabled() bool { return pool.Enabled() }
 
-// Record loads config.Edit with what the edited program asks for in a run.
-func Record(ctx context.Context, sc *scenario.Scenario, config play.Config, trial string, actions []play.Action) error {
-	r, err := job{Kind: recordJob, Workers: config.Workers, Exercise: config.Exercise, Trial: trial, Actions: actions}.send(ctx, sc)
+// Record loads config.Edit with what the edited program asks for in a run. If that is of
+// a trial, it returns the trial's replay, which it plays first unless it is given.
+func Record(ctx context.Context, sc *scenario.Scenario, config play.Config, trial string, replay *play.Replay, actions []play.Action) (*play.Replay, error) {
+	r, err := job{Kind: recordJob, Workers: config.Workers, Exercise: config.Exercise, Trial: trial, Replay: replay, Actions: actions}.send(ctx, sc)
 	if err == nil {
 		config.Edit.Load(r.Takes)
 	}
-	return err
+	return r.Replay, err
 }
 
 // Explore is [play.Explore] for an edited program, on embedded Redis. It tells of no progress.

@@ -6,17 +6,24 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
+	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
 // Ledger follows the messages of one part of a run.
 type Ledger struct {
 	Messages Messages
+	Database Database
+	Audit    *Audit // or nil
 
 	sc           *scenario.Scenario
 	jobs         map[*scenario.Job]*job
 	holders      map[string]*Holder
 	performances []performance
 	snapshots    snapshots
+	otherKeys    []string            // to which a message has been added, beside the queues
+	outside      map[string]Fate     // of the messages that went to real clients
+	firstFields  map[string][]string // of each message, for the Audit
+	final        bool
 	bytes        int64 // of the jobs' maps, and of performances
 }
 
@@ -29,7 +36,7 @@ type job struct {
 	healed     bool
 	groups     map[reader]bool   // the groups that have been read for this job
 	cursors    map[reader]string // the latest XREAD position of each of its actors
-	processing map[string]bool   // the lists that hold its unfinished messages
+	processing []string          // the lists that hold its unfinished messages
 }
 
 // reader is a group, or an actor, that reads a stream.
@@ -43,6 +50,8 @@ type performance struct {
 // New returns an empty ledger.
 func New(sc *scenario.Scenario) *Ledger {
 	l := &Ledger{Messages: newMessages(sc), sc: sc, jobs: map[*scenario.Job]*job{}, holders: map[string]*Holder{}}
+	l.outside, l.firstFields, l.Database.accepted = map[string]Fate{}, map[string][]string{}, map[string]bool{}
+	l.snapshots.messages = &l.Messages
 	for _, decl := range sc.Jobs {
 		j := &job{
 			Job:        decl,
@@ -51,10 +60,7 @@ func New(sc *scenario.Scenario) *Ledger {
 			keys:       map[string]bool{},
 			groups:     map[reader]bool{},
 			cursors:    map[reader]string{},
-			processing: map[string]bool{},
-		}
-		for _, list := range decl.Processing {
-			j.processing[list] = true
+			processing: slices.Clone(decl.Processing),
 		}
 		l.jobs[decl] = j
 	}
@@ -74,6 +80,9 @@ func (l *Ledger) Holder(actor string) *Holder {
 	return h
 }
 
+// Forget lets go of the holder of an actor that has died, and will not come back.
+func (l *Ledger) Forget(actor string) { delete(l.holders, actor) }
+
 // Heal stops a job from failing or crashing.
 func (l *Ledger) Heal(job *scenario.Job) { l.jobs[job].healed = true }
 
@@ -83,8 +92,9 @@ const itemBytes = 96
 // Size is about how much memory the ledger takes.
 func (l *Ledger) Size() int64 {
 	size := l.bytes + l.Messages.bytes + l.Messages.strayBytes + l.snapshots.bytes
+	size += int64(l.Database.bytes+itemBytes*(l.Database.rows+len(l.Database.accepted)+len(l.outside))) + resp.SizeOf(l.otherKeys...)
 	for _, h := range l.holders {
-		size += itemBytes * int64(1+len(h.hands)+len(h.inbox)+len(h.received))
+		size += itemBytes * int64(1+len(h.hands)+len(h.inbox)+len(h.received)+len(h.carried))
 	}
 	return size
 }

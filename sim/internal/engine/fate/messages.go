@@ -48,38 +48,12 @@ func (m *Messages) Known(name string) bool {
 	return known
 }
 
-// EntryName returns the name of a stream entry with these fields and values.
-// In the dead-letter queue, that is any value which names a message.
-func (m *Messages) EntryName(key string, fields []string) string {
-	for i := 0; i+1 < len(fields); i += 2 {
-		if fields[i] == m.sc.NameField || key == m.sc.DLQ && m.Known(fields[i+1]) {
-			return fields[i+1]
-		}
-	}
-	if len(fields) < 2 {
-		return ""
-	}
-	return fields[1]
-}
-
 // NameOf returns the name of an entry that was added to a followed stream.
 func (m *Messages) NameOf(key, id string) (name string, ok bool) {
 	if q := m.queues[key]; q != nil {
 		name, ok = q.byID[fullID(id)]
 	}
 	return name, ok
-}
-
-// Entries counts the stream entries that were added for a verdict's message.
-func (m *Messages) Entries(v Verdict) (count int) {
-	for _, key := range v.Job.Queues {
-		for _, name := range m.queues[key].byID {
-			if name == v.Name {
-				count++
-			}
-		}
-	}
-	return count
 }
 
 // Overflows reports whether a command would add a message though MaxBytes has been reached.
@@ -129,10 +103,9 @@ func (m *Messages) entryAdded(args []string, reply resp.Value) Move {
 	key, id := args[1], reply.Str
 	name := m.EntryName(key, addedFields(args[2:]))
 	if q := m.queues[key]; q != nil {
-		if earlier, ok := q.byID[id]; ok && slices.ContainsFunc(args, isIdempotent) {
-			name = earlier
-		} else {
-			m.add(key, name)
+		m.add(key, name)
+		// An idempotent XADD that answers with an earlier entry's ID has added nothing, and yet the message is owed.
+		if _, earlier := q.byID[id]; !earlier || !slices.ContainsFunc(args, isIdempotent) {
 			q.byID[id], q.lastID = m.known[name], id
 			m.bytes += itemBytes
 		}
@@ -165,10 +138,11 @@ func addedFields(args []string) []string {
 }
 
 // pushed notes a command that pushes to a list, whose reply is the new length.
-func (m *Messages) pushed(key string, names []string, length resp.Value) Move {
+func (m *Messages) pushed(key string, elements []string, length resp.Value) Move {
 	if length.Int <= 0 {
 		return Move{}
 	}
+	names := m.elementNames(elements)
 	for _, name := range names {
 		m.add(key, name)
 	}

@@ -24,6 +24,7 @@ const (
 	Read
 	Claimed
 	Acknowledged
+	Accepted // in the outside world
 )
 
 // Observe notes a command that Redis has run for the actor. A read that is still
@@ -32,8 +33,28 @@ func (h *Holder) Observe(args []string, reply resp.Value, arrived bool) Move {
 	if reply.IsError() {
 		return Move{}
 	}
+	name := command.Upper(args[0])
+	move := h.moveOf(name, args, reply, arrived)
+	if h.ledger.Audit != nil {
+		h.ledger.Audit.observe(h, args, move)
+	}
+	switch move.Verb {
+	case Added, Published:
+		if h.ledger.Messages.follows(move.Key) || move.Key == h.ledger.sc.DLQ {
+			h.handOver(move.Names)
+		}
+	case Read, Claimed:
+		h.wentOutside(move.Key, move.Names, Taken)
+	case Acknowledged:
+		h.wentOutside(move.Key, move.Names, Acked)
+	}
+	h.ledger.noteOtherKeys(h, name, args, reply)
+	return move
+}
+
+func (h *Holder) moveOf(name string, args []string, reply resp.Value, arrived bool) Move {
 	messages, read := &h.ledger.Messages, reading{h, arrived}
-	switch command.Upper(args[0]) {
+	switch name {
 	case "XADD":
 		return messages.entryAdded(args, reply)
 	case "LPUSH", "RPUSH", "LPUSHX", "RPUSHX":
@@ -41,12 +62,19 @@ func (h *Holder) Observe(args []string, reply resp.Value, arrived bool) Move {
 	case "LINSERT":
 		return messages.pushed(args[1], args[4:], reply)
 	case "PUBLISH", "SPUBLISH":
-		messages.add(args[1], args[2])
-		return Move{Published, args[1], args[2:]}
+		names := messages.elementNames(args[2:])
+		messages.add(args[1], names[0])
+		return Move{Published, args[1], names}
 	case "XACK":
 		if int(reply.Int) == len(args[3:]) {
 			return Move{Acknowledged, args[1], messages.entryNames(args[1], resp.Bulks(args[3:]...))}
 		}
+		// The reply does not say which of them it was, so this is no Move. But none of them is pending now.
+		if reply.Int > 0 {
+			h.wentOutside(args[1], messages.entryNames(args[1], resp.Bulks(args[3:]...)), Acked)
+		}
+	case "XACKDEL":
+		return messages.acknowledgedAndDeleted(args, reply)
 	case "XREAD", "XREADGROUP":
 		return read.streams(args, reply)
 	case "XCLAIM":
@@ -61,6 +89,21 @@ func (h *Holder) Observe(args []string, reply resp.Value, arrived bool) Move {
 		return read.move(args[1], args[2], reply)
 	}
 	return Move{}
+}
+
+// acknowledgedAndDeleted is for XACKDEL, which ends with its IDs, and answers -1 for each that was not pending.
+func (m *Messages) acknowledgedAndDeleted(args []string, reply resp.Value) Move {
+	var ids []string
+	first := slices.IndexFunc(args[3:], func(arg string) bool { return command.Option(arg) == "IDS" }) + 5
+	for i, result := range reply.Elems {
+		if result.Int > 0 {
+			ids = append(ids, args[first+i])
+		}
+	}
+	if ids == nil {
+		return Move{}
+	}
+	return Move{Acknowledged, args[1], m.entryNames(args[1], resp.Bulks(ids...))}
 }
 
 // reading is a command by which an actor asks for messages. With it, the actor lets go of those that it held.
@@ -153,6 +196,7 @@ func (r reading) pop(list string, elements resp.Value) Move {
 	if elements.Kind == resp.KindBulk {
 		names = []string{elements.Str}
 	}
+	names = r.by.ledger.Messages.elementNames(names)
 	r.give(list, names)
 	return Move{Read, list, names}
 }
@@ -160,16 +204,17 @@ func (r reading) pop(list string, elements resp.Value) Move {
 func (r reading) move(from, to string, element resp.Value) Move {
 	l, j := r.by.ledger, r.by.job
 	// Unless the job names its processing lists, any list that its workers move a message to is one.
-	if j.reads(from) && j.Processing == nil && !j.reads(to) && to != l.sc.DLQ && !j.processing[to] {
-		j.processing[to] = true
+	if j.reads(from) && j.Processing == nil && !j.reads(to) && to != l.sc.DLQ && !slices.Contains(j.processing, to) {
+		j.processing = append(j.processing, to)
 		l.bytes += itemBytes + int64(len(to))
 	}
 	if element.IsNil() {
 		return r.pop(from, element)
 	}
-	l.Messages.add(to, element.Str)
+	name := l.Messages.ElementName(element.Str)
+	l.Messages.add(to, name)
 	if !l.Messages.follows(from) {
-		return Move{Added, to, []string{element.Str}}
+		return Move{Added, to, []string{name}}
 	}
 	if to == l.sc.DLQ {
 		r.arrived = false // the actor has given the message up, and does not hold it

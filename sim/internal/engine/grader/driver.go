@@ -211,13 +211,13 @@ func (d *Driver) judge() (trial.Outcome, error) {
 	outcome.Sure = repeated || triedForEver
 	if !outcome.Passed && d.pacer.gaveUp {
 		d.journal = d.journal[:d.worthShowing]
-		outcome.Result += d.evidence.conduct()
+		outcome.Conduct = d.evidence.conduct()
 		if !outcome.Sure && time.Since(d.progress.at) > d.Patience {
 			outcome.Waited = d.Patience
 		}
 	}
 	if outcome.Fate == fate.Waiting && d.evidence.noGroup && !d.evidence.read {
-		outcome.Advice, outcome.Waited = noGroupAdvice, 0
+		outcome.Waited = 0 // no timer would mend that
 	}
 	return outcome, nil
 }

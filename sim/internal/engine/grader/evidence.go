@@ -1,7 +1,6 @@
 package grader
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -82,7 +81,7 @@ func (ev *evidence) ungradable(outcome trial.Outcome) error {
 		return ev.misuse
 	case ev.read || ev.noGroup:
 		return nil
-	case d.trial.GaveUp():
+	case d.standing.GaveUp:
 		why = reason.EndedBeforeRead.With("status", ev.exit, "queues", queues)
 	case ev.otherQueue != "":
 		why = reason.ReadsOtherQueue.With("other", ev.otherQueue, "queues", queues)
@@ -97,23 +96,21 @@ func (ev *evidence) ungradable(outcome trial.Outcome) error {
 	return why
 }
 
-const noGroupAdvice = "Redis answered NOGROUP. Have the worker create its group when it starts, with XGROUP CREATE at 0, and ignore BUSYGROUP."
-
-// conduct is a clause of the advice, on what the processes did while the patience ran out, if that was odd.
-func (ev *evidence) conduct() string {
+// conduct is what the processes did while the patience ran out, if that was odd.
+func (ev *evidence) conduct() trial.Conduct {
 	d := ev.driver
 	if ev.refusedAt.After(d.progress.at) {
-		return "; meanwhile Redis answers: " + strings.TrimSuffix(ev.refusal, ".")
+		return trial.Conduct{Refusal: strings.TrimSuffix(ev.refusal, ".")}
 	}
 	for _, p := range d.live {
 		if !p.blocked() && time.Since(p.heardAt) > d.Patience*9/10 {
-			return fmt.Sprintf("; %s hangs, and has sent nothing for %s", p.actor.Name, d.Patience)
+			return trial.Conduct{Silent: p.actor.Name, SilentFor: d.Patience}
 		}
 	}
 	throttledForLong := d.progress.requests > freeRequests+int(d.Patience/throttleGap)/2
 	touchedNoMessage := d.progress.activeAt.Before(d.progress.at.Add(d.Patience / 2))
 	if throttledForLong && touchedNoMessage {
-		return fmt.Sprintf("; meanwhile the program floods Redis, with %d requests", d.progress.requests)
+		return trial.Conduct{Flood: d.progress.requests}
 	}
-	return ""
+	return trial.Conduct{}
 }

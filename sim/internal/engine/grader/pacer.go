@@ -80,7 +80,7 @@ func (pc *pacer) step(now time.Time) (ended bool) {
 		return true
 	}
 	s := d.standing
-	if s.Over && (d.trial.GaveUp() || d.someMessage(hasFate(fate.Duplicated))) {
+	if s.Over && (s.GaveUp || d.someMessage(hasFate(fate.Duplicated))) {
 		return true
 	}
 	// Even when every message is done, a replacement may yet do harm.
@@ -233,7 +233,7 @@ func (pc *pacer) toNextTimer() int64 {
 	if s.Traffic && !d.live.any((*process).blocked) && !stalledAndAlone {
 		return 0
 	}
-	if d.progress.awaitsIdleLimit() || !s.Traffic && d.trial.Quiet() < d.trial.Patience() {
+	if d.progress.awaitsIdleLimit() || !s.Traffic && d.trial.Quiet() < s.Patience {
 		d.progress.mark()
 	}
 	due, _ := d.world.Clock.Due()

@@ -3,6 +3,7 @@ package play
 import (
 	"context"
 
+	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/words/reason"
 )
@@ -19,30 +20,41 @@ func (f Failure) String() string {
 }
 
 // Check returns the expectations of a script that do not hold, and if all do, what is wrong with its exercises.
+// It is an error if a mistyped name keeps those checks from seeing the messages.
 func Check(ctx context.Context, sc *scenario.Scenario, backend Backend) ([]Failure, error) {
-	p, err := New(ctx, sc, Config{Backend: backend})
+	config := Config{Backend: backend, Audit: &fate.Audit{}}
+	p, err := New(ctx, sc, config)
 	if err != nil {
 		return nil, err
 	}
 	p.TakeAll(sc.Steps)
 	p.World.Abandon()
 	failures := p.Failures
-	if err := p.Finish(); err != nil || failures != nil {
+	if err := p.Finish(); err != nil {
 		return failures, err
+	}
+	if failures != nil {
+		return failures, p.Audit()
 	}
 	for _, e := range sc.Exercises {
 		for _, right := range []bool{true, false} {
-			found, err := checkAnswer(ctx, sc, backend, e, right)
+			found, err := checkAnswer(ctx, sc, config, e, right)
 			if failures = append(failures, found...); err != nil {
 				return failures, err
 			}
 		}
 	}
-	return failures, nil
+	return failures, config.Audit.Err(sc, p.judgedFates)
+}
+
+// Audit returns the mistake that the player's Config.Audit has found in its script, or nil.
+func (p *Player) Audit() error {
+	// An exercise may add the only messages.
+	return p.Config.Audit.Err(p.Scenario, p.judgedFates && p.Scenario.Exercises == nil)
 }
 
 // checkAnswer checks that an exercise's solution passes, or that its wrong answer does not.
-func checkAnswer(ctx context.Context, sc *scenario.Scenario, backend Backend, e *scenario.Exercise, right bool) ([]Failure, error) {
+func checkAnswer(ctx context.Context, sc *scenario.Scenario, config Config, e *scenario.Exercise, right bool) ([]Failure, error) {
 	steps, where := e.Wrong, reason.InWrongAnswer
 	if right {
 		steps, where = e.Solution, reason.InSolution
@@ -50,7 +62,10 @@ func checkAnswer(ctx context.Context, sc *scenario.Scenario, backend Backend, e 
 	if steps == nil {
 		return nil, nil
 	}
-	p, err := New(ctx, sc, Config{Backend: backend})
+	if !right {
+		config.Audit = nil // a wrong answer may well mistype a key
+	}
+	p, err := New(ctx, sc, config)
 	if err != nil {
 		return nil, err
 	}

@@ -123,11 +123,17 @@ func (c *Cutter) playToExercise() {
 
 func (c *Cutter) playReplay(replay *Replay) {
 	p := c.player
+	t := replay.trialOf(p)
+	defer p.endTrial()
 	c.hidden = true
 	p.setUp()
 	c.hidden, c.coming, p.Forked, p.Differences = false, Moment{}, false, nil
 	c.Scene = Scene{Index: c.Scene.Index, Trial: &replay.Outcome}
-	outcome := playReplay(p, replay, func() { c.cut(true) })
+	if !p.begin(t) {
+		return
+	}
+	c.cut(true)
+	outcome := replay.play(p, t)
 	c.Scene.Trial, c.Scene.Ended = &outcome, true
 }
 

@@ -37,6 +37,9 @@ type Config struct {
 	// Recording keeps what a replay of a playground could not work out again.
 	Recording *sandbox.Recording
 	Observer  Observer
+	Audit     *fate.Audit // or nil
+	// OutOfTime, unless it is nil, reports whether trials must end undecided, for want of processor time.
+	OutOfTime func() bool
 }
 
 // Workers changes what a scenario's workers run, and how they are replaced. sim.Workers describes it.
@@ -91,12 +94,13 @@ type Player struct {
 	// Differences are the conditions of the latest `expect` that do not hold.
 	Differences []fate.Judgement
 
-	ctx        context.Context
-	improvised bool         // it has had input that the scenario's author did not write
-	tolerant   bool         // a mistake in a program ends that program, and not the run
-	trial      *trial.Trial // while one is under way
-	frames     framer
-	stop       func() // ends a Cutter's coroutine, or is nil
+	ctx         context.Context
+	judgedFates bool         // some condition has been about a fate
+	improvised  bool         // it has had input that the scenario's author did not write
+	tolerant    bool         // a mistake in a program ends that program, and not the run
+	trial       *trial.Trial // while one is under way
+	frames      framer
+	stop        func() // ends a Cutter's coroutine, or is nil
 }
 
 // New opens a sandbox, and returns a player that has taken no step. Close it when done.
@@ -135,6 +139,7 @@ func (p *Player) openWorld() error {
 		launch = p.Config.Edit.launch
 	}
 	p.World, p.tolerant = world.New(p.ctx, p.Scenario, store, watcher{p}, launch), p.Config.Edit != nil
+	p.World.Ledger.Audit = p.Config.Audit
 	box := p.World.Sandbox
 	box.Repeatable, box.Recording = true, p.Config.Recording
 	if share.HasBudget(p.ctx) {

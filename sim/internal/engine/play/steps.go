@@ -157,6 +157,7 @@ func (p *Player) expect(conditions []scenario.Condition) {
 	p.Differences = nil
 	var held []string
 	for _, c := range conditions {
+		p.judgedFates = p.judgedFates || isAboutFates(c)
 		if j := Judge(p.World, c, verdicts); j.Holds {
 			held = append(held, j.Subject+" "+j.Want)
 		} else {
@@ -167,6 +168,10 @@ func (p *Player) expect(conditions []scenario.Condition) {
 	if held != nil {
 		p.record(Expected, strings.Join(held, ", "))
 	}
+}
+
+func isAboutFates(c scenario.Condition) bool {
+	return slices.Contains([]fate.Fate{fate.Waiting, fate.Stuck, fate.Done, fate.Duplicated, fate.Lost, fate.Dead}, fate.Fate(c.What))
 }
 
 // Judge checks one condition of an `expect` or a goal.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"runtime"
 
+	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/grader"
 	"github.com/acklab/acklab/sim/internal/engine/journal"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
@@ -24,18 +25,19 @@ type Search struct {
 // Findings are what came of a search.
 type Findings struct {
 	Outcomes []trial.Outcome
-	Possible int // runs, with no budget
+	Possible int // runs that the search knew of
+	Coverage map[trial.Line]Reach
 }
 
 // Explore plays the trials of a scenario's own programs.
 func Explore(ctx context.Context, sc *scenario.Scenario, config Config, s Search) (Findings, error) {
-	return s.Run(ctx, runtime.GOMAXPROCS(0), func(ctx context.Context, plan trial.Plan, idleLimit int64) (trial.Outcome, error) {
+	return s.Run(ctx, sc, config.Edit, runtime.GOMAXPROCS(0), func(ctx context.Context, plan trial.Plan, idleLimit int64) (trial.Outcome, error) {
 		return runTrial(ctx, sc, config, plan, idleLimit)
 	})
 }
 
-// Run has run carry out each of the search's plans, that many at once.
-func (s Search) Run(ctx context.Context, parallel int, run func(context.Context, trial.Plan, int64) (trial.Outcome, error)) (Findings, error) {
+// Run has run carry out each of the search's plans, that many at once. edit may be nil.
+func (s Search) Run(ctx context.Context, sc *scenario.Scenario, edit *Edit, parallel int, run func(context.Context, trial.Plan, int64) (trial.Outcome, error)) (Findings, error) {
 	if s.Depth < 0 || s.Depth > 2 {
 		return Findings{}, reason.BadDepth.With("depth", s.Depth)
 	}
@@ -51,18 +53,45 @@ func (s Search) Run(ctx context.Context, parallel int, run func(context.Context,
 	if err == nil && search.Only != nil && !outcomes[0].Fired() {
 		err = reason.NoSuchPoint.With("run", s.Only)
 	}
-	return Findings{outcomes, possible}, err
+	if err != nil {
+		return Findings{}, err
+	}
+	found := Findings{Outcomes: outcomes, Possible: possible}
+	if search.Only == nil {
+		found.Coverage = coverage(sc, edit, outcomes)
+	}
+	return found, nil
 }
 
 // runTrial carries out one plan, without frames.
 func runTrial(ctx context.Context, sc *scenario.Scenario, config Config, plan trial.Plan, idleLimit int64) (trial.Outcome, error) {
+	isBase := idleLimit == 0
+	if isBase {
+		config.Audit = &fate.Audit{}
+	} else if config.OutOfTime != nil && config.OutOfTime() {
+		return trial.Outcome{Plan: plan, Stopped: &trial.Stop{}}, nil
+	}
 	p, err := New(ctx, sc, config)
 	if err != nil {
 		return trial.Outcome{}, err
 	}
+	t := p.newTrial(plan, idleLimit, nil)
 	p.setUp()
-	outcome := playTrial(p, plan, idleLimit, func() {})
-	return outcome, p.Finish()
+	var outcome trial.Outcome
+	if p.begin(t) {
+		t.Play(config.OutOfTime)
+		outcome = p.judge(t)
+	}
+	return outcome, p.finishTrial()
+}
+
+// finishTrial is Finish, but a mistyped name says more than that the run had no messages.
+func (p *Player) finishTrial() error {
+	err := p.Finish()
+	if p.Config.Audit != nil && (err == nil || errors.Is(err, reason.NoMessages)) {
+		return cmp.Or(p.Config.Audit.Err(p.Scenario, false), err)
+	}
+	return err
 }
 
 // setUp prepares Redis for a trial.
@@ -71,13 +100,14 @@ func (p *Player) setUp() {
 	if p.Failures != nil {
 		p.World.Abort(errors.New(p.Failures[0].String()))
 	}
+	p.tolerant = true
 }
 
 // newTrial makes a trial the player's. Unless host is nil, its workers are real processes.
 func (p *Player) newTrial(plan trial.Plan, idleLimit int64, host world.Host) *trial.Trial {
 	workers := p.Config.Workers
 	settings := trial.Settings{IdleLimit: idleLimit, SameName: workers.SameName, Program: p.Scenario.Program(workers.Program), Host: host}
-	p.trial, p.tolerant = trial.New(p.Scenario, p.World, plan, settings), true
+	p.trial = trial.New(p.Scenario, p.World, plan, settings)
 	return p.trial
 }
 
@@ -86,17 +116,18 @@ func (p *Player) endTrial() {
 	p.trial = nil
 }
 
-// playTrial starts the workers, calls begun, and plays a plan. A failure is in the world's Err.
-func playTrial(p *Player, plan trial.Plan, idleLimit int64, begun func()) trial.Outcome {
-	t := p.newTrial(plan, idleLimit, nil)
+// begin starts a trial's actors, and reports whether it could. A failure is in the world's Err.
+func (p *Player) begin(t *trial.Trial) bool {
 	if err := t.Begin(); err != nil {
 		p.World.Abort(err)
-		return trial.Outcome{}
 	}
-	begun()
-	t.Play()
+	return p.World.Err() == nil
+}
+
+// judge returns the outcome of a trial that has been played. A failure is in the world's Err.
+func (p *Player) judge(t *trial.Trial) trial.Outcome {
 	// With no fault to blame, an error in a program is a mistake in its text.
-	if mistake, in := t.Mistake(); mistake != nil && idleLimit == 0 && !p.improvised {
+	if mistake, in := t.Mistake(); mistake != nil && t.IdleLimit == 0 && !p.improvised {
 		p.World.Abort(p.Config.Edit.Locate(mistake, in))
 	}
 	outcome, err := t.Outcome()
@@ -109,7 +140,7 @@ func playTrial(p *Player, plan trial.Plan, idleLimit int64, begun func()) trial.
 // Replay is a trial to be shown frame by frame, with what came of it.
 type Replay struct {
 	Outcome   trial.Outcome
-	idleLimit int64
+	IdleLimit int64
 	hosted    bool            // its workers were real processes,
 	journal   []journal.Entry // and this is what they did
 }
@@ -120,7 +151,7 @@ func NewReplay(ctx context.Context, sc *scenario.Scenario, config Config, name s
 	if err != nil {
 		return nil, err
 	}
-	config = Config{Workers: config.Workers, Edit: config.Edit}
+	config = Config{Workers: config.Workers, Edit: config.Edit, OutOfTime: config.OutOfTime}
 	base, err := runTrial(ctx, sc, config, trial.Plan{}, 0)
 	if err != nil || plan.String() == base.Plan.String() {
 		return &Replay{Outcome: base}, err
@@ -129,7 +160,7 @@ func NewReplay(ctx context.Context, sc *scenario.Scenario, config Config, name s
 	if err == nil && !outcome.Fired() {
 		err = reason.NoSuchPoint.With("run", plan.String())
 	}
-	return &Replay{Outcome: outcome, idleLimit: base.IdleLimit}, err
+	return &Replay{Outcome: outcome, IdleLimit: base.IdleLimit}, err
 }
 
 // HostedRun is a plan for real processes. A Careful one gives them longer to settle.
@@ -141,38 +172,68 @@ type HostedRun struct {
 
 // Host carries out a plan with a grader's processes in the place of the workers.
 func Host(ctx context.Context, sc *scenario.Scenario, config Config, processes *grader.Grader, hosted HostedRun) (*Replay, error) {
+	if hosted.Plan.Faults == nil {
+		config.Audit = &fate.Audit{}
+	}
 	p, err := New(ctx, sc, config)
 	if err != nil {
 		return nil, err
 	}
-	p.setUp()
 	driver := processes.NewDriver(sc, p.World, hosted.Careful)
+	t := p.newTrial(hosted.Plan, hosted.IdleLimit, driver)
+	p.setUp()
 	p.Config.Observer = Listener(driver.Event)
-	outcome, done, err := driver.Play(ctx, p.newTrial(hosted.Plan, hosted.IdleLimit, driver))
-	return &Replay{Outcome: outcome, idleLimit: hosted.IdleLimit, hosted: true, journal: done}, cmp.Or(err, p.Finish())
+	outcome, done, err := driver.Play(ctx, t)
+	finished := p.finishTrial()
+	if errors.Is(err, reason.NoMessages) {
+		err = cmp.Or(finished, err)
+	}
+	return &Replay{Outcome: outcome, IdleLimit: hosted.IdleLimit, hosted: true, journal: done}, cmp.Or(err, finished)
 }
 
-// playReplay is playTrial for a trial that has been played before.
-func playReplay(p *Player, r *Replay, begun func()) trial.Outcome {
-	defer p.endTrial()
-	if !r.hosted {
-		return playTrial(p, r.Outcome.Plan, r.idleLimit, begun)
+// eventsAfterAction is how much longer than its trial a replay may run, once someone has changed it.
+const eventsAfterAction = 5000
+
+// trialOf makes the replay's trial the player's.
+func (r *Replay) trialOf(p *Player) *trial.Trial {
+	if r.hosted {
+		return p.newTrial(r.Outcome.Plan, r.IdleLimit, world.Nobody{})
 	}
-	t := p.newTrial(r.Outcome.Plan, r.idleLimit, world.Nobody{})
-	if err := t.Begin(); err != nil {
-		p.World.Abort(err)
-		return r.Outcome
+	return p.newTrial(r.Outcome.Plan, r.IdleLimit, nil)
+}
+
+// play goes through a trial that has begun. It leaves out the end of a wait in vain, unless someone has changed the run.
+func (r *Replay) play(p *Player, t *trial.Trial) trial.Outcome {
+	w := p.World
+	if r.hosted {
+		r.playJournal(p, t)
+	} else {
+		t.Play(func() bool {
+			return w.Events() >= r.Outcome.Shown && (!p.Forked || w.Events() > r.Outcome.Shown+eventsAfterAction)
+		})
 	}
-	begun()
+	if p.Forked && !r.hosted {
+		outcome := p.judge(t)
+		if outcome.Stopped != nil {
+			outcome.Stopped.Events = r.Outcome.Shown + eventsAfterAction
+		}
+		return outcome
+	}
+	if r.Outcome.Failed() {
+		w.Ledger.Finalize()
+	}
+	return r.Outcome
+}
+
+func (r *Replay) playJournal(p *Player, t *trial.Trial) {
 	t.Review()
 	for _, e := range r.journal {
 		watcher{p}.Pause(false)
 		if p.World.Err() != nil {
-			break
+			return
 		}
 		e.Apply(p.World, world.Nobody{}, nil)
 		watcher{p}.Pause(false)
 		t.Review()
 	}
-	return r.Outcome
 }

@@ -22,8 +22,15 @@ var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true,
 // Globals are the names that every program has.
 var Globals = []string{"r", "me", "sleep", "work", "attempt"}
 
+// extras are names that every program has too, but that an actor's vars may take over.
+var extras = []string{"accept", "db", "json"}
+
 // Program is compiled source, which any number of processes may share.
 type Program struct {
+	// RequestLines are those with a command, work or a call of the database, in order.
+	RequestLines []int
+	Works        bool // it calls work
+
 	code *starlark.Program
 }
 
@@ -37,7 +44,7 @@ func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Msg
 
 // Compile checks a program that may use vars besides the Globals. Its error is an *Error.
 func Compile(source string, vars []string) (*Program, error) {
-	known := func(name string) bool { return slices.Contains(Globals, name) || slices.Contains(vars, name) }
+	known := func(name string) bool { return slices.Contains(slices.Concat(Globals, extras, vars), name) }
 	file, code, err := starlark.SourceProgramOptions(dialect, fileName, source, known)
 	if err != nil {
 		return nil, explain(err, source)
@@ -49,7 +56,9 @@ func Compile(source string, vars []string) (*Program, error) {
 	if err := checkMethods(file); err != nil {
 		return nil, err
 	}
-	return &Program{code}, nil
+	p := &Program{code: code}
+	p.findRequests(file)
+	return p, nil
 }
 
 func errorAt(pos syntax.Position, msg string) *Error {
@@ -82,7 +91,7 @@ func predeclared(id *syntax.Ident) bool {
 	return ok && binding.Scope == resolve.Predeclared
 }
 
-const given = "r, me, sleep, work and attempt are already there"
+const given = "r, me, sleep, work, attempt, accept, db and json are already there"
 
 // pythonisms is the Python that Starlark lacks, with what to write instead.
 var pythonisms = []struct {

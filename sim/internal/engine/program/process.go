@@ -10,9 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"go.starlark.net/lib/json"
 	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
 
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // maxSteps is how many Starlark instructions a program may run between two requests.
@@ -23,12 +26,13 @@ type Kind uint8
 
 // The kinds of request, each with the reply that resumes it.
 const (
-	Command Kind = iota // send Args on Conn; its reply
-	Work                // perform the job for Name; 1 on success, else 0
-	Sleep               // wait Millis; nil
-	Receive             // take a push from Conn, waiting up to Millis; the push or nil
-	Hangup              // close Conn; nil
-	Print               // log Name; nil
+	Command  Kind = iota // send Args on Conn; its reply
+	Work                 // perform the job for Name; 1 on success, else 0
+	Sleep                // wait Millis; nil
+	Receive              // take a push from Conn, waiting up to Millis; the push or nil
+	Hangup               // close Conn; nil
+	Print                // log Name; nil
+	Database             // do what Name says, in the database outside Redis
 )
 
 // Forever is the Millis of a Receive with no timeout.
@@ -43,9 +47,31 @@ type Request struct {
 	Name   string
 	Key    string // the idempotency key of Work, or ""
 	Millis int64
+	Writes []Write
 }
 
-// RedisError is an error reply that a program did not tolerate.
+// Bytes is the length of the request's texts.
+func (r *Request) Bytes() int {
+	total := len(r.Name) + len(r.Key)
+	for _, arg := range r.Args {
+		total += len(arg)
+	}
+	for _, w := range r.Writes {
+		total += len(w.Name) + len(w.Table) + len(w.Key) + len(w.Value)
+	}
+	return total
+}
+
+// ConnectionLost answers any request whose connection broke. The call that made it fails with this error.
+var ConnectionLost = resp.Error(reason.ConnectionLost.Error())
+
+// jsonModule has Python's names for Starlark's JSON.
+var jsonModule = &starlarkstruct.Module{Name: "json", Members: starlark.StringDict{
+	"loads": json.Module.Members["decode"],
+	"dumps": json.Module.Members["encode"],
+}}
+
+// RedisError is an error reply, or a lost connection. It ends a program that does not catch it with attempt.
 type RedisError string
 
 func (e RedisError) Error() string { return string(e) }
@@ -70,12 +96,16 @@ func (p *Program) Start(me string, vars map[string]any) *Process {
 	proc.thread.Print = func(_ *starlark.Thread, text string) {
 		_, _ = proc.ask(Request{Kind: Print, Name: text}) // a failed ask has cancelled the thread
 	}
+	db := &database{proc: proc}
 	globals := starlark.StringDict{
 		"r":       &client{proc: proc},
 		"me":      starlark.String(me),
 		"sleep":   starlark.NewBuiltin("sleep", proc.sleep),
 		"work":    starlark.NewBuiltin("work", proc.work),
 		"attempt": starlark.NewBuiltin("attempt", attempt),
+		"accept":  method(db.accept).named("accept"),
+		"db":      db,
+		"json":    jsonModule,
 	}
 	for name, value := range vars {
 		globals[name] = fromVar(value)
@@ -109,6 +139,9 @@ func (p *Process) ask(req Request) (resp.Value, error) {
 	if !p.yield(req) {
 		p.thread.Cancel(errStopped.Error())
 		return resp.Nil, errStopped
+	}
+	if p.reply.IsError() && p.reply.Str == ConnectionLost.Str {
+		return resp.Nil, RedisError(p.reply.Str)
 	}
 	return p.reply, nil
 }

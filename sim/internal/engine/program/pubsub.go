@@ -68,11 +68,15 @@ func (ps *pubSub) change(name string, args starlark.Tuple, kwargs []starlark.Tup
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	reply, err := ps.proc.ask(Request{Conn: ps.conn, Args: append([]string{strings.ToUpper(name)}, words...)})
+	if err != nil {
+		ps.subscribed = false // the subscriptions went with the connection
+		return err
+	}
 	if reply.IsError() {
 		return RedisError(reply.Str)
 	}
 	ps.subscribed = ps.subscribed || !strings.Contains(name, "unsub")
-	return err
+	return nil
 }
 
 func (ps *pubSub) getMessage(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {

@@ -15,10 +15,11 @@ type Tape struct {
 
 // Take is one process's requests, and how it ended if it did.
 type Take struct {
-	Requests []Request
-	Ended    bool
-	Refused  string
-	Mistake  *Error
+	Requests     []Request
+	Fingerprints []uint64 // each that was asked for
+	Ended        bool
+	Refused      string
+	Mistake      *Error
 }
 
 // Bytes is about the size of all the requests.
@@ -26,10 +27,7 @@ func (t *Tape) Bytes() int {
 	total := 0
 	for _, take := range t.Takes {
 		for _, req := range take.Requests {
-			total += 16 + len(req.Name) + len(req.Key)
-			for _, arg := range req.Args {
-				total += len(arg)
-			}
+			total += 16 + req.Bytes()
 		}
 	}
 	return total
@@ -37,11 +35,11 @@ func (t *Tape) Bytes() int {
 
 // Size is about how much memory the tape takes.
 func (t *Tape) Size() int64 {
-	const requestBytes = 96
+	const requestBytes, argBytes, writeBytes = 128, 24, 64
 	size := int64(0)
 	for _, take := range t.Takes {
 		for _, req := range take.Requests {
-			size += requestBytes + int64(len(req.Name)+len(req.Key)) + resp.SizeOf(req.Args...)
+			size += int64(requestBytes + req.Bytes() + argBytes*len(req.Args) + writeBytes*len(req.Writes))
 		}
 	}
 	return size
@@ -72,11 +70,19 @@ func (r *Recorder) Resume(reply resp.Value) (Request, bool) {
 	return req, ok
 }
 
+// Fingerprint is Process.Fingerprint.
+func (r *Recorder) Fingerprint() uint64 {
+	take, fingerprint := &r.tape.Takes[r.take], r.Process.Fingerprint()
+	take.Fingerprints = append(take.Fingerprints, fingerprint)
+	return fingerprint
+}
+
 // Playback is a process that repeats a take. The tape's Takes may meanwhile be
 // replaced by those of a run that is the same so far.
 type Playback struct {
-	tape     *Tape
-	take, at int
+	tape         *Tape
+	take, at     int
+	fingerprints int // how many have been asked for
 }
 
 // Play starts the next take.
@@ -100,6 +106,15 @@ func (p *Playback) Resume(resp.Value) (Request, bool) {
 	}
 	p.at++
 	return requests[p.at-1], true
+}
+
+// Fingerprint is Process.Fingerprint.
+func (p *Playback) Fingerprint() uint64 {
+	p.fingerprints++
+	if recorded := p.current().Fingerprints; p.fingerprints <= len(recorded) {
+		return recorded[p.fingerprints-1]
+	}
+	return uint64(p.fingerprints) // which never repeats
 }
 
 // Err is Process.Err.

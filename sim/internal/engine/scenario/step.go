@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/internal/spell"
@@ -224,6 +225,7 @@ func (d *decoder) run(s *Step, n, v *yamlfile.Node) {
 		return
 	}
 	events := []string{UntilWork, UntilSleep, UntilBlocked}
+	events = append(events, program.Accept, program.Put, program.Delete, program.Commit, program.Get, program.Rows)
 	if s.Until = strings.ToLower(until.NonBlank()); slices.Contains(events, s.Until) {
 		return
 	}

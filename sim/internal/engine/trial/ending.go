@@ -8,29 +8,152 @@ import (
 	"github.com/acklab/acklab/sim/words/reason"
 )
 
+// Times on the virtual clock, in milliseconds.
 const (
-	quietLimits = 10 // idle limits without progress that end a run
-	// A short idle limit must not end a run in the middle of one ordinary BLOCK or sleep.
+	// horizon is how long a run goes on with no progress. The fates are final then.
+	horizon = 24 * 60 * 60 * 1000
+	// A run that still gets new messages after this long is being fed for ever.
+	endless = 5 * 60 * 60 * 1000
+
+	// Where rounds cannot be leapt over, the clock is allowed quietLimits idle limits, and at least minPatience.
+	quietLimits = 10
 	minPatience = 2 * 60 * 1000
 	// While a worker keeps trying a message that fails, it may just have a high limit on deliveries.
 	retryFactor = 10
-	// A run that makes progress for this many times its patience is being fed for ever.
-	endless = 30
+
+	// Under traffic, the timers that are due this soon are held while the clock runs on.
+	heldTimers = 60 * 1000
+	// Between two such holds the traffic flows for at least this long.
+	minFlow = 5 * 1000
 )
 
-// over reports whether the verdict can no longer change. When the messages that
-// had to get through the traffic have done so, it stops the traffic.
-func (t *Trial) over() bool {
-	awaited := t.awaited()
-	if t.GaveUp() || t.progress.duplicated {
-		return true
+// Numbers of events.
+const (
+	// MaxEvents is the most in one run. One that has not ended by then is undecided.
+	MaxEvents = 400_000
+	// A run in which every message is finished goes on for at most this many, in case one comes back.
+	eventsAtRest = 1000
+	// A replay shows this many of a wait in vain.
+	eventsInVain = 400
+)
+
+// pollsShown is how many times programs poll in vain before the rest is leapt over.
+const pollsShown = 16
+
+// ending is what decides when a run of programs ends, and how much of it a replay shows.
+type ending struct {
+	atRest   bool // every message is finished
+	restedAt int  // the count of events since which it has been
+	openings int  // how many there were then
+	shown    int  // the count of events at which a replay of a failure ends
+	holdAt   int64
+	stop     *Stop
+}
+
+// Stop is why a run was ended before its fates were final.
+type Stop struct {
+	At     int64 // on the virtual clock
+	Events int   // the limit that it reached, or 0 if it was one on processor time
+}
+
+// noteworthy has a replay go on for a little after the present event.
+func (e *ending) noteworthy(events int) { e.shown = events + eventsInVain }
+
+// Play runs programs until the fates are final, or until stop returns true. stop may be nil.
+func (t *Trial) Play(stop func() bool) {
+	w := t.world
+	for w.Clock.Wait(0); w.Err() == nil; {
+		t.replaceDue()
+		if due, timed := w.Clock.Due(); timed && due == 0 {
+			w.Clock.Wait(0)
+			continue
+		}
+		if t.causes.NoteExpiry() {
+			t.ending.noteworthy(w.Events())
+		}
+		if t.ends(stop) {
+			return
+		}
+		t.skipAhead()
+		wait := horizon - t.Quiet()
+		if due, timed := w.Clock.Due(); timed {
+			wait = min(wait, due)
+		}
+		w.Clock.Wait(min(wait, t.untilReplacement()))
 	}
-	// The clock of real processes also jumps while nothing feeds them.
-	fed := !t.hosted() || t.traffic == nil && t.world.Clock.Scheduled()
-	if fed && t.world.Now() > endless*t.usualPatience() {
+}
+
+// ends reports whether the run is over, at a moment when every program waits.
+func (t *Trial) ends(stop func() bool) bool {
+	e, events := &t.ending, t.world.Events()
+	wasAtRest := e.atRest
+	if e.atRest = t.settled(); e.atRest && (!wasAtRest || e.restedAt < e.shown-eventsInVain) {
+		e.restedAt, e.openings = events, len(t.injector.openings)
+	}
+	switch {
+	case t.progress.duplicated || t.Quiet() >= horizon:
+		return true
+	case e.atRest && events > e.restedAt+eventsAtRest:
+		if t.Quiet() >= t.usualPatience() || !t.helperSleeps() {
+			return true
+		}
+	}
+	switch {
+	case events > MaxEvents:
+		e.stop = &Stop{At: t.world.Now(), Events: MaxEvents}
+	case stop != nil && stop():
+		e.stop = &Stop{At: t.world.Now()}
+	default:
+		return false
+	}
+	if e.atRest {
+		e.stop = nil
+	}
+	return true
+}
+
+// skipAhead spares the run the rounds that would show nothing new.
+func (t *Trial) skipAhead() {
+	w, e := t.world, &t.ending
+	left := min(horizon-t.Quiet(), t.untilReplacement())
+	if t.traffic == nil {
+		if e.atRest {
+			t.leaper.Look(0)
+			t.leaper.Leap(w.Now()+left, world.Roughly)
+		} else {
+			t.leaper.Look(pollsShown)
+			t.leaper.Leap(w.Now()+left, world.Closely)
+		}
+		return
+	}
+	// Traffic never stops changing things. A worker that claims by the time of day still gets its chance, as the clock runs on between messages.
+	if t.Quiet() >= t.usualPatience() && w.Now() >= e.holdAt {
+		millis := min(t.Quiet()/4, left)
+		longest := t.leaper.Hold(heldTimers, millis)
+		if due, _ := w.Clock.Due(); due > 0 {
+			e.holdAt = w.Now() + due + max(2*longest, minFlow)
+		}
+	}
+}
+
+func (t *Trial) untilReplacement() int64 {
+	millis := int64(horizon)
+	for _, worker := range t.workers {
+		if worker.down() {
+			millis = min(millis, worker.replaceAt-t.world.Now())
+		}
+	}
+	return millis
+}
+
+// settled reports whether every message is finished, and no worker is in the middle of anything. When
+// the messages that had to get through the traffic have done so, it stops the traffic.
+func (t *Trial) settled() bool {
+	awaited := t.awaited()
+	if t.progress.newestAt > endless && t.traffic == nil {
 		t.world.Abort(reason.NeverEnds)
 	}
-	if t.moreToCome() || slices.ContainsFunc(awaited, func(v fate.Verdict) bool { return !settled(v) }) {
+	if slices.ContainsFunc(t.workers, t.isBusy) || slices.ContainsFunc(awaited, func(v fate.Verdict) bool { return !finished(v) }) {
 		return false
 	}
 	if t.traffic != nil {
@@ -39,40 +162,28 @@ func (t *Trial) over() bool {
 		}
 		t.traffic, t.drains = nil, true
 		t.progress.startOver()
-		return t.over()
+		return t.settled()
 	}
-	upToDate := t.progress.readAfter.changes == t.world.Sandbox.Changes()
+	upToDate := t.progress.readAfter.changes == t.world.Changes()
 	return upToDate
 }
 
-// GaveUp reports whether a worker has ended with an error too many times in a row.
-func (t *Trial) GaveUp() bool { return t.workers.gaveUp() }
+// isBusy reports whether a worker is yet to do something that could change a fate.
+func (t *Trial) isBusy(w *worker) bool {
+	state, _ := w.actor.State()
+	return w.down() && w.errors < maxErrors || state == world.Stalled || state == world.Working && t.traffic == nil
+}
 
-// moreToCome reports whether some actor is yet to do something that could change a fate.
-func (t *Trial) moreToCome() bool {
-	for _, worker := range t.workers {
-		state, _ := worker.actor.State()
-		if worker.down() || state == world.Stalled || state == world.Working && t.traffic == nil {
-			return true
-		}
-	}
-	return slices.ContainsFunc(t.helpers, func(a *world.Actor) bool {
-		state, _ := a.State()
-		return state == world.Sleeping
+// helperSleeps reports whether a program beside the workers under test is asleep, and is not known to do nothing when it wakes.
+func (t *Trial) helperSleeps() bool {
+	return slices.ContainsFunc(t.workers, func(w *worker) bool {
+		state, _ := w.actor.State()
+		return w.actor.Process == nil && (w.helper || t.Host != nil) && state == world.Sleeping && !t.leaper.Polls(w.actor)
 	})
 }
 
 // Quiet is how many virtual milliseconds have passed without progress.
 func (t *Trial) Quiet() int64 { return t.world.Now() - t.progress.advancedAt }
-
-// Patience is the Quiet at which a run ends.
-func (t *Trial) Patience() int64 {
-	patience := t.usualPatience()
-	if retrying := t.record.failedAt > 0 && t.world.Now()-t.record.failedAt < patience; retrying {
-		return retryFactor * patience
-	}
-	return patience
-}
 
 func (t *Trial) usualPatience() int64 {
 	longest := t.idleLimit()

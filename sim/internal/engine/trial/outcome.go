@@ -1,9 +1,11 @@
 package trial
 
 import (
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/acklab/acklab/sim/internal/engine/cause"
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
@@ -18,19 +20,35 @@ type Outcome struct {
 	// Fate is the worst that a message had, and Message the first to have it.
 	Fate    fate.Fate
 	Message string
-	Result  string // what became of that message, in words
-	Advice  string
+	Cause   cause.Cause
+	// Stopped is nil unless the run is undecided. Fate is then what it was when the run was stopped.
+	Stopped *Stop
 	Length  int // in events that were not idle polls
+	Shown   int // how many of the world's events a replay shows
 
-	Points    []Point // after the last fault
+	Openings  []Opening // after the last fault
+	Programs  []string  // that its workers ran
+	Reached   []Line    // at which they made a request
 	Workers   int
 	IdleLimit int64
 
 	// These are for real processes.
-	Output string        // the last lines that they wrote
-	Sure   bool          // the run failed in a way that no other timing would mend
-	Waited time.Duration // the patience, if the run failed because that was spent
+	Output  string        // the last lines that they wrote
+	Sure    bool          // the run failed in a way that no other timing would mend
+	Waited  time.Duration // the patience, if the run failed because that was spent
+	Conduct Conduct
 }
+
+// Conduct is what real processes did while the patience ran out, if that was odd. At most one thing is noted.
+type Conduct struct {
+	Refusal   string // that Redis kept answering
+	Silent    string // an actor that sent nothing,
+	SilentFor time.Duration
+	Flood     int // of so many requests
+}
+
+// Failed reports whether the run has ended with a wrong fate. One that is undecided has neither passed nor failed.
+func (o Outcome) Failed() bool { return !o.Passed && o.Stopped == nil }
 
 // Fired reports whether every fault of the plan found its point.
 func (o Outcome) Fired() bool { return len(o.Firings) == len(o.Plan.Faults) }
@@ -38,10 +56,17 @@ func (o Outcome) Fired() bool { return len(o.Firings) == len(o.Plan.Faults) }
 // severity lists the wrong fates, worst first.
 var severity = []fate.Fate{fate.Duplicated, fate.Lost, fate.Dead, fate.Stuck, fate.Waiting}
 
-// Worse reports whether o failed, with a worse fate than that of another outcome.
-func (o Outcome) Worse(than fate.Fate) bool {
-	other := slices.Index(severity, than)
-	return !o.Passed && (other < 0 || slices.Index(severity, o.Fate) < other)
+// Worse reports whether o is worse than another outcome: a failure is worse than an undecided run, and that than a pass.
+func (o Outcome) Worse(than Outcome) bool { return o.rank() < than.rank() }
+
+func (o Outcome) rank() int {
+	switch {
+	case o.Passed:
+		return len(severity) + 1
+	case o.Stopped != nil:
+		return len(severity)
+	}
+	return slices.Index(severity, o.Fate)
 }
 
 // alwaysFails reports whether the right fate of a verdict's message is to be dead.
@@ -60,21 +85,42 @@ func (t *Trial) Mistake() (*program.Error, *scenario.Program) {
 
 // Outcome judges the run as it stands.
 func (t *Trial) Outcome() (Outcome, error) {
+	if t.ending.stop == nil {
+		t.world.Ledger.Finalize()
+	}
 	verdicts := t.world.Verdicts()
 	if len(verdicts) == 0 {
 		return Outcome{}, reason.NoMessages
 	}
 	o := Outcome{
-		Plan: t.Plan, Firings: slices.Clone(t.record.firings), Passed: true, Fate: fate.Done, Result: "every message had its right fate",
-		Length: t.record.events, Points: t.injector.points, Workers: len(t.workers), IdleLimit: t.world.Activity.IdleLimit(),
+		Plan: t.Plan, Firings: slices.Clone(t.record.firings), Passed: true, Fate: fate.Done, Length: t.record.events, Shown: t.world.Events(),
+		Openings: t.injector.openings, Reached: slices.Collect(maps.Keys(t.injector.reached)), IdleLimit: t.world.Activity.IdleLimit(),
+	}
+	for _, w := range t.workers {
+		if o.Workers++; !slices.Contains(o.Programs, programOf(w.actor)) {
+			o.Programs = append(o.Programs, programOf(w.actor))
+		}
+	}
+	if e := t.ending; e.atRest {
+		o.Shown, o.Openings = e.restedAt, o.Openings[:min(e.openings, len(o.Openings))]
+	} else if !t.progress.duplicated {
+		o.Shown = min(o.Shown, e.shown)
 	}
 	// A run that a duplicate ended early leaves the rest in the middle of their way.
 	for _, worst := range severity {
 		if i := slices.IndexFunc(verdicts, func(v fate.Verdict) bool { return v.Fate == worst && !right(v) }); i >= 0 {
-			o.Passed, o.Fate, o.Message = false, worst, verdicts[i].Name
-			o.Result, o.Advice = adviser{t}.advise(verdicts[i])
+			o.Passed, o.Fate, o.Message, o.Stopped = false, worst, verdicts[i].Name, t.ending.stop
+			o.Cause = t.causes.Explain(verdicts[i], t.circumstances())
 			break
 		}
 	}
 	return o, nil
+}
+
+func (t *Trial) circumstances() cause.Circumstances {
+	c := cause.Circumstances{Gaps: t.record.gaps(), Traffic: t.traffic != nil, SameName: t.SameName}
+	if t.workers.errors() >= maxErrors {
+		c.CrashLoop, c.LastError = t.workers.errors(), t.record.lastError
+	}
+	return c
 }

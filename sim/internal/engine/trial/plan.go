@@ -30,14 +30,22 @@ var Kinds = []Kind{KillBefore, KillAfter, LostRequest, LostReply, Stall}
 // Site is a request that a worker makes, maybe many times.
 type Site struct {
 	Worker int    // from 1; a replacement has the number of the worker that it replaces
+	Helper bool   // it has no job. Such actors are numbered apart.
 	Line   int    // in its program, or 0 for a process
-	Name   string // of the command, or "work"
+	Name   string // of the command, or "work", or of a call of the database
 }
 
 // Point is one time that a request was made.
 type Point struct {
 	Site
 	N int // from 1
+}
+
+// Opening is a point that a run has reached, with what led to it.
+type Opening struct {
+	Point
+	Program string // or "" for a process
+	After   Site   // the same actor's last point before it, or zero
 }
 
 // Fault is one thing that goes wrong.
@@ -58,7 +66,11 @@ const faultFree = "none"
 func (p Plan) String() string {
 	var parts []string
 	for _, f := range p.Faults {
-		parts = append(parts, fmt.Sprintf("%s:w%d:L%d:%s:%d", f.Kind, f.Worker, f.Line, f.Name, f.N))
+		letter := "w"
+		if f.Helper {
+			letter = "a"
+		}
+		parts = append(parts, fmt.Sprintf("%s:%s%d:L%d:%s:%d", f.Kind, letter, f.Worker, f.Line, f.Name, f.N))
 	}
 	if p.Order > 0 {
 		parts = append(parts, fmt.Sprint("order:", p.Order))
@@ -69,7 +81,7 @@ func (p Plan) String() string {
 	return strings.Join(parts, ",")
 }
 
-var planPart = regexp.MustCompile(`^(?:order:(\d{1,9})|([a-z-]+):w(\d{1,9}):L(\d{1,9}):([\w.]+):(\d{1,9}))$`)
+var planPart = regexp.MustCompile(`^(?:order:(\d{1,9})|([a-z-]+):([wa])(\d{1,9}):L(\d{1,9}):([\w.]+):(\d{1,9}))$`)
 
 // ParsePlan is the inverse of String.
 func ParsePlan(name string) (Plan, error) {
@@ -87,7 +99,7 @@ func ParsePlan(name string) (Plan, error) {
 		case m != nil && m[1] != "":
 			p.Order = number(1)
 		case m != nil && slices.Contains(Kinds, Kind(m[2])):
-			p.Faults = append(p.Faults, Fault{Kind(m[2]), Point{Site{number(3), number(4), m[5]}, number(6)}})
+			p.Faults = append(p.Faults, Fault{Kind(m[2]), Point{Site{Worker: number(4), Helper: m[3] == "a", Line: number(5), Name: m[6]}, number(7)}})
 		default:
 			return Plan{}, reason.BadRunName.With("name", strconv.Quote(name))
 		}

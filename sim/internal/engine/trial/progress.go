@@ -27,12 +27,14 @@ type progress struct {
 
 	best       int // the highest score so far
 	advancedAt int64
+	messages   int   // how many are awaited
+	newestAt   int64 // when that number last grew
 }
 
 // counts change whenever a fate may have.
 type counts struct {
-	changes uint64 // in Redis
-	events  int    // that were not idle polls
+	changes uint64
+	events  int // that were not idle polls
 }
 
 // startOver has the trial wait for all the messages that are there now, with its full patience.
@@ -50,36 +52,43 @@ func (p *progress) read(verdicts []fate.Verdict, after counts, now int64) {
 	p.duplicated = slices.ContainsFunc(verdicts, func(v fate.Verdict) bool { return v.Fate == fate.Duplicated })
 }
 
-// score rises when a message appears, when it is first performed, and when it is settled.
+// score rises when a message appears, when it is first performed, and when it is finished.
 func score(verdicts []fate.Verdict) (score int) {
 	for _, v := range verdicts {
 		score++
 		if v.Performed > 0 {
 			score++
 		}
-		if settled(v) {
+		if finished(v) {
 			score++
 		}
 	}
 	return score
 }
 
-func settled(v fate.Verdict) bool { return v.Fate == fate.Done || v.Fate == fate.Dead }
+func finished(v fate.Verdict) bool { return v.Fate == fate.Done || v.Fate == fate.Dead }
 
 // Awaits reports whether the run waits for a message.
 func (t *Trial) Awaits(message string) bool { return t.traffic == nil || t.progress.names[message] }
 
+// advance notes that the run has moved on.
+func (t *Trial) advance() {
+	t.progress.advancedAt = t.world.Now()
+	t.causes.StartOver()
+	t.ending.noteworthy(t.world.Events())
+}
+
 // awaited returns the verdicts of the messages that the run waits for, and notes any progress in them.
 func (t *Trial) awaited() []fate.Verdict {
 	p, now := &t.progress, t.world.Now()
-	latest := counts{t.world.Sandbox.Changes(), t.record.events}
+	latest := counts{t.world.Changes(), t.record.events}
 	worthReading := p.outdated || len(p.verdicts) < manyMessages || now-p.readAt >= t.idleLimit()/readsPerIdleLimit
 	if latest != p.readAfter && worthReading {
 		p.read(t.world.Verdicts(), latest, now)
 	}
 	if p.outdated {
 		p.await(p.verdicts)
-		p.advancedAt = now
+		t.advance()
 	}
 	if p.awaited != nil {
 		return p.awaited
@@ -89,8 +98,13 @@ func (t *Trial) awaited() []fate.Verdict {
 			p.awaited = append(p.awaited, v)
 		}
 	}
+	if len(p.awaited) > p.messages {
+		p.newestAt = now
+	}
+	p.messages = len(p.awaited)
 	if score := score(p.awaited); score > p.best {
-		p.best, p.advancedAt = score, now
+		p.best = score
+		t.advance()
 		t.workers.forgetErrors()
 	}
 	return p.awaited

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"github.com/acklab/acklab/sim/internal/engine/cause"
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
@@ -12,10 +13,8 @@ type record struct {
 	firings []Firing
 	events  int // that were not idle polls
 
-	failedAt     int64          // just after the latest attempt that failed, or 0
-	failures     map[string]int // by message
-	delivered    map[string]bool
-	acknowledged map[string]bool
+	failedAt int64          // just after the latest attempt that failed, or 0
+	failures map[string]int // by message
 
 	expectsDeath bool  // the next is the plan's or the job's doing
 	lastError    error // of a worker that ended by itself
@@ -32,10 +31,6 @@ type Firing struct {
 	From, To Site
 }
 
-func newRecord() record {
-	return record{failures: map[string]int{}, delivered: map[string]bool{}, acknowledged: map[string]bool{}}
-}
-
 func (r *record) note(e world.Event) {
 	if !e.Quiet {
 		r.events++
@@ -44,28 +39,24 @@ func (r *record) note(e world.Event) {
 		r.failures[e.Name]++
 		r.failedAt, r.expectsDeath = e.Time+1, e.Outcome == fate.Crashed
 	}
-	for _, move := range e.Moves {
-		for _, name := range move.Names {
-			switch move.Verb {
-			case fate.Read, fate.Claimed:
-				r.delivered[name] = true
-			case fate.Acknowledged:
-				r.acknowledged[name] = true
-			}
-		}
-	}
 }
 
 // fired notes a fault. last is the actor's latest request before the fault's own.
 func (r *record) fired(f Fault, a *world.Actor, last Site) {
-	firing := Firing{Fault: f, Actor: a.Name, From: last, To: f.Site}
+	firing := Firing{Fault: f, Actor: a.Name, Program: programOf(a), From: last, To: f.Site}
 	if f.Kind == KillAfter {
 		firing.From, firing.To = f.Site, Site{} // its death will tell
 	}
-	if a.Program != nil {
-		firing.Program = a.Program.Name
-	}
 	r.firings, r.expectsDeath = append(r.firings, firing), f.Kind != Stall
+}
+
+// gaps says between which requests each fault fell.
+func (r *record) gaps() (gaps []cause.Gap) {
+	for _, f := range r.firings {
+		gap := cause.Gap{After: cause.Request{Actor: f.Actor, Line: f.From.Line, Name: f.From.Name}, Before: cause.Request{Actor: f.Actor, Line: f.To.Line, Name: f.To.Name}}
+		gaps = append(gaps, gap)
+	}
+	return gaps
 }
 
 // died notes a worker's death, and reports whether it was an error of its own.

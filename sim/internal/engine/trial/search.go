@@ -28,7 +28,10 @@ type Search struct {
 }
 
 // Do returns the outcomes in an order that does not depend on timing, and how
-// many plans there were. If the run without faults fails, it is the only one.
+// many plans there were. If the run without faults does not pass, it is the only one.
+//
+// Each fault is tried at each point of that run. A run with a fault goes through recovery code,
+// which that one never reached, so those requests get a further fault; and so on until no run finds anything new.
 func (s *Search) Do(ctx context.Context) (outcomes []Outcome, possible int, err error) {
 	if outcomes, err = s.runAll(ctx, []Plan{{}}, 0); err != nil {
 		return nil, 0, err
@@ -41,42 +44,45 @@ func (s *Search) Do(ctx context.Context) (outcomes []Outcome, possible int, err 
 	case s.Only != nil || !base.Passed:
 		return outcomes, 1, nil
 	}
-	possible = 1
-	more := func(plans []Plan) {
+	todo := newAgenda(base)
+	for deepened := false; err == nil; {
+		plans := todo.next(s.Budget - len(outcomes))
+		if plans == nil && s.Deep && !deepened {
+			todo.addAll(deeper(outcomes))
+			deepened = true
+			continue
+		}
+		if plans == nil {
+			break
+		}
 		var found []Outcome
-		possible += len(plans)
-		found, err = s.runAll(ctx, sample(plans, s.Budget-len(outcomes)), base.IdleLimit)
+		found, err = s.runAll(ctx, plans, base.IdleLimit)
 		outcomes = append(outcomes, found...)
-	}
-	if more(extend(base, Kinds)); err == nil && s.Deep {
-		more(deeper(outcomes))
-	}
-	return outcomes, possible, err
-}
-
-// extend adds each kind of fault at each point that follows an outcome's own.
-func extend(o Outcome, kinds []Kind) []Plan {
-	var plans []Plan
-	for _, point := range o.Points {
-		for _, kind := range kinds {
-			plans = append(plans, Plan{Faults: append(slices.Clone(o.Plan.Faults), Fault{kind, point})})
+		if !deepened {
+			todo.follow(found)
 		}
 	}
-	return plans
+	return outcomes, 1 + len(todo.planned), err
 }
 
-// deeper builds on the runs that passed. To a program a lost request or reply
-// is the same as a kill, so pairs leave those out.
+// with returns a plan that has one more fault.
+func (p Plan) with(kind Kind, at Point) Plan {
+	return Plan{Faults: append(slices.Clone(p.Faults), Fault{kind, at})}
+}
+
+// deeper adds a second fault at every point of each run with one fault that passed, and other orders of turns.
+// Unless a program catches it, a lost request or reply is the same as a kill, so pairs leave those out.
 func deeper(outcomes []Outcome) []Plan {
-	kinds := []Kind{KillBefore, KillAfter, Stall}
 	var plans []Plan
 	for _, o := range outcomes {
 		faults := o.Plan.Faults
-		if !o.Passed || len(faults) > 0 && !slices.Contains(kinds, faults[0].Kind) {
+		if !o.Passed || len(faults) > 1 || len(faults) == 1 && !slices.Contains(distinctKinds, faults[0].Kind) {
 			continue
 		}
-		if len(faults) > 0 {
-			plans = append(plans, extend(o, kinds)...)
+		for _, opening := range o.Openings {
+			for _, kind := range distinctKinds {
+				plans = append(plans, o.Plan.with(kind, opening.Point))
+			}
 		}
 		for order := 1; order <= otherOrders && o.Workers > 1; order++ {
 			plans = append(plans, Plan{Faults: faults, Order: order})

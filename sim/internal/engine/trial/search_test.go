@@ -27,26 +27,30 @@ func searchOf(budget int, passes bool) *Search {
 	return &Search{Budget: budget, Parallel: 4, Run: func(_ context.Context, plan Plan, _ int64) (Outcome, error) {
 		o := Outcome{Plan: plan, Passed: passes}
 		for n := range 20 {
-			o.Points = append(o.Points, Point{Site{1, 1, "work"}, n + 1})
+			o.Openings = append(o.Openings, Opening{Point: Point{Site{Worker: 1, Line: 1, Name: "work"}, n + 1}})
 		}
 		return o, nil
 	}}
 }
 
-func TestABudgetSamplesEveryKindFromFirstPointToLast(t *testing.T) {
-	// A stride of exactly the number of kinds is the case that could miss all but one.
-	outcomes, possible, err := searchOf(21, true).Do(t.Context())
-	if err != nil || len(outcomes) != 21 || possible != 1+20*len(Kinds) {
+func TestABudgetGoesToTheFirstWorkAndIsThenSpreadOverTheRest(t *testing.T) {
+	outcomes, possible, err := searchOf(1+len(Kinds)+19, true).Do(t.Context())
+	if err != nil || len(outcomes) != 25 || possible != 1+20*len(Kinds) {
 		t.Fatalf("%d runs of %d, %v", len(outcomes), possible, err)
 	}
-	for _, kind := range Kinds {
-		if !slices.ContainsFunc(outcomes[1:], func(o Outcome) bool { return o.Plan.Faults[0].Kind == kind }) {
-			t.Errorf("no %s was tried", kind)
+	first, rest := outcomes[1:1+len(Kinds)], outcomes[1+len(Kinds):]
+	for i, kind := range Kinds {
+		if fault := first[i].Plan.Faults[0]; fault.Kind != kind || fault.N != 1 {
+			t.Errorf("run %d is %s", i+1, first[i].Plan)
+		}
+		// A stride of exactly the number of kinds is the case that could miss all but one.
+		if !slices.ContainsFunc(rest, func(o Outcome) bool { return o.Plan.Faults[0].Kind == kind }) {
+			t.Errorf("no later %s was tried", kind)
 		}
 	}
-	for i, o := range outcomes[1:] {
-		if o.Plan.Faults[0].N != i+1 {
-			t.Errorf("run %d is %s", i+1, o.Plan)
+	for i, o := range rest {
+		if o.Plan.Faults[0].N != i+2 {
+			t.Errorf("the later run %d is %s", i+1, o.Plan)
 		}
 	}
 }

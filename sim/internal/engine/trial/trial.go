@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/acklab/acklab/sim/internal/engine/cause"
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/world"
@@ -15,7 +16,7 @@ type Settings struct {
 	// IdleLimit is that of the run without faults, in milliseconds; 0 in that run itself.
 	IdleLimit int64
 	SameName  bool              // a replacement keeps the name of the worker that it replaces
-	Program   *scenario.Program // what every worker runs; nil for its own
+	Program   *scenario.Program // what its Takers run; nil for their own
 	// Host, unless it is nil, runs real processes in the place of the workers that have the first
 	// one's job. The caller then brings their requests to the world, and calls Review in place of Play.
 	Host world.Host
@@ -30,38 +31,24 @@ type Trial struct {
 	world *world.World
 
 	workers workers
-	helpers []*world.Actor // those with no job, which no fault touches
+	names   names
 	traffic []*world.Actor // while it flows
 	drains  bool           // the traffic has been stopped
 
 	injector injector
 	progress progress
 	record   record
+	ending   ending
+	causes   *cause.Tracker
+	leaper   *world.Leaper
 }
 
-// New returns a trial that has not begun, in a world whose set-up has run.
+// New returns a trial that has not begun. It is to be told the events of the set-up too.
 func New(sc *scenario.Scenario, w *world.World, plan Plan, settings Settings) *Trial {
-	t := &Trial{Settings: settings, Plan: plan, sc: sc, world: w, record: newRecord()}
-	t.injector = injector{trial: t, made: map[Site]int{}}
+	t := &Trial{Settings: settings, Plan: plan, sc: sc, world: w, names: names{}, causes: cause.NewTracker(sc, w), leaper: world.NewLeaper(w)}
+	t.record.failures = map[string]int{}
+	t.injector = injector{trial: t, made: map[Site]int{}, repeats: map[[2]Site]int{}, reached: map[Line]bool{}}
 	return t
-}
-
-// HostedJob is the job that a real process is given: that of the first worker. It may be nil.
-func HostedJob(sc *scenario.Scenario) *scenario.Job {
-	cast, _ := sc.Cast()
-	for _, a := range slices.Concat(cast, sc.Actors) {
-		if a.Job != nil {
-			return a.Job
-		}
-	}
-	return nil
-}
-
-func (t *Trial) hosted() bool { return t.Host != nil }
-
-// isWorker reports whether the faults are for an actor.
-func (t *Trial) isWorker(a *scenario.Actor) bool {
-	return a.Job != nil && (!t.hosted() || a.Job == HostedJob(t.sc))
 }
 
 // Begin starts the actors, and supervises the world from then on.
@@ -72,27 +59,28 @@ func (t *Trial) Begin() error {
 		w.Clock.ShuffleTurns(t.Plan.Order)
 	}
 	cast, traffic := t.sc.Cast()
+	isHosted := func(a *scenario.Actor) bool { return t.Host != nil && a.Job != nil && a.Job == HostedJob(t.sc) }
 	// A real process can stand in for an actor that has no program.
-	if i := slices.IndexFunc(t.sc.Actors, t.isWorker); t.hosted() && i >= 0 && !slices.ContainsFunc(cast, t.isWorker) {
+	if i := slices.IndexFunc(t.sc.Actors, isHosted); i >= 0 && !slices.ContainsFunc(cast, isHosted) {
 		cast = append(cast, t.sc.Actors[i])
 	}
-	for _, decl := range cast {
-		a := w.Actors.Get(decl.Name)
-		if !t.isWorker(decl) {
-			t.helpers = append(t.helpers, a)
-			continue
-		}
-		if t.hosted() {
-			a.RunOn(t.Host)
-		}
-		t.workers = append(t.workers, &worker{actor: a})
-	}
-	if t.workers == nil {
+	if !slices.ContainsFunc(cast, func(a *scenario.Actor) bool { return a.Job != nil }) {
 		return reason.NoWorker
 	}
+	// The processes come first, so that their numbers do not depend on the other jobs.
+	for _, hosted := range []bool{true, false} {
+		for _, decl := range cast {
+			if a := w.Actors.Get(decl.Name); isHosted(decl) == hosted {
+				if t.workers.add(a); hosted {
+					a.RunOn(t.Host)
+				}
+			}
+		}
+	}
 	t.progress.await(w.Verdicts())
+	takers := Takers(t.sc, t.Program)
 	for _, decl := range cast {
-		if t.isWorker(decl) {
+		if slices.Contains(takers, decl) {
 			w.Actors.Get(decl.Name).Start(t.Program)
 		} else {
 			w.Actors.Get(decl.Name).Start(nil)
@@ -106,67 +94,46 @@ func (t *Trial) Begin() error {
 	return nil
 }
 
-// Play runs programs to the trial's end.
-func (t *Trial) Play() {
-	w := t.world
-	for w.Clock.Wait(0); w.Err() == nil; {
-		t.workers.replaceDue(w, t.SameName)
-		due, timed := w.Clock.Due()
-		if timed && due == 0 {
-			w.Clock.Wait(0)
-			continue
-		}
-		if t.over() || t.Quiet() >= t.Patience() {
-			return
-		}
-		wait := t.Patience() - t.Quiet()
-		if timed {
-			wait = min(wait, due)
-		}
-		for _, worker := range t.workers {
-			if worker.down() {
-				wait = min(wait, worker.replaceAt-w.Now())
-			}
-		}
-		w.Clock.Wait(wait)
+// Takers returns the actors that run p when it is named for a trial. Those are the workers, unless
+// p is a program for actors that have no job, as a producer's or a mover's is. p may be nil.
+func Takers(sc *scenario.Scenario, p *scenario.Program) []*scenario.Actor {
+	if p == nil {
+		return nil
 	}
-}
-
-// Standing is how a run stands, for a caller that moves the clock itself.
-type Standing struct {
-	Over      bool
-	Verdicts  []fate.Verdict // of the messages that the run waits for
-	Wrong     bool           // one of them is not its message's right fate
-	IdleLimit int64
-	Replace   int64 // milliseconds until a worker is replaced, or 0
-	Thaw      int64 // milliseconds until a stall ends, or 0
-	Errors    int   // the most that one worker has had in a row
-	Traffic   bool  // it still flows
-}
-
-// Review lets the programs take their turns, replaces the workers that are due, and says how the run stands.
-func (t *Trial) Review() Standing {
-	w := t.world
-	w.Clock.Wait(0)
-	t.workers.replaceDue(w, t.SameName)
-	s := Standing{Over: t.over(), Verdicts: t.awaited(), IdleLimit: t.idleLimit(), Traffic: t.traffic != nil}
-	s.Wrong = slices.ContainsFunc(s.Verdicts, func(v fate.Verdict) bool { return !right(v) })
-	for _, worker := range t.workers {
-		s.Errors = max(s.Errors, worker.errors)
-		if worker.down() {
-			s.Replace = worker.replaceAt - w.Now()
-		}
-		if state, left := worker.actor.State(); state == world.Stalled {
-			s.Thaw = left
+	// The script shows whose program it is, where it starts an actor with it.
+	runsIt := func(a *scenario.Actor) bool {
+		return a.Program == p || slices.ContainsFunc(sc.Steps, func(s scenario.Step) bool { return s.Actor == a.Name && s.Program == p })
+	}
+	cast, _ := sc.Cast()
+	var workers, helpers, helpersThatRunIt []*scenario.Actor
+	for _, a := range cast {
+		switch {
+		case a.Job != nil:
+			workers = append(workers, a)
+		case runsIt(a):
+			helpersThatRunIt = append(helpersThatRunIt, a)
+		default:
+			helpers = append(helpers, a)
 		}
 	}
-	return s
+	switch {
+	case slices.ContainsFunc(sc.Actors, func(a *scenario.Actor) bool { return a.Job != nil && runsIt(a) }):
+		return workers
+	case helpersThatRunIt != nil:
+		return helpersThatRunIt
+	case p.Code.Works || len(helpers) != 1:
+		return workers
+	}
+	return helpers
 }
 
 // Event follows the world.
 func (t *Trial) Event(e world.Event) {
 	t.record.note(e)
-	worker, _ := t.workers.find(e.Actor)
+	if fell := t.causes.Event(&e); fell {
+		t.ending.noteworthy(t.world.Events())
+	}
+	worker := t.workers.find(e.Actor)
 	if worker == nil {
 		return
 	}
@@ -178,9 +145,13 @@ func (t *Trial) Event(e world.Event) {
 			worker.errors = 0
 		}
 	case world.Kill, world.Crash:
-		worker.replaceAt = e.Time + replaceAfter
 		if ownError := t.record.died(e, worker.actor); ownError {
 			worker.errors++
+		}
+		doublings := min(max(0, worker.errors-maxErrors), 20)
+		worker.replaceAt = e.Time + replaceAfter<<doublings
+		if worker.errors == maxErrors {
+			t.ending.shown = t.world.Events()
 		}
 	}
 }
@@ -188,7 +159,7 @@ func (t *Trial) Event(e world.Event) {
 // idleLimit is how long a message must have been pending before the workers claim it.
 func (t *Trial) idleLimit() int64 {
 	seen := &t.world.Activity
-	if t.hosted() && seen.SawIdleLimit() {
+	if t.Host != nil && seen.SawIdleLimit() {
 		// A process may make its first claim later than the run without faults lasted.
 		return max(t.IdleLimit, seen.IdleLimit())
 	}

@@ -3,6 +3,7 @@ package trial
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,12 +31,6 @@ const correct = `while True:
 
 type follower struct{ *Trial }
 
-func (f *follower) Event(e world.Event) {
-	if f.Trial != nil {
-		f.Trial.Event(e)
-	}
-}
-
 func (*follower) Pause(bool) {}
 
 // play runs a worker under a plan, with one entry for each of the messages. The message "bad" always fails.
@@ -59,16 +54,16 @@ steps: [{say: hi}]`, strconv.Quote(source)))
 	var f follower
 	w := world.New(t.Context(), sc, embedded.New(), &f, world.AsWritten)
 	defer w.Close()
+	f.Trial = New(sc, w, plan, settings)
 	shop := w.Actors.Get("shop")
 	shop.Send([]string{"XGROUP", "CREATE", "q", "g", "0", "MKSTREAM"}, false, nil)
 	for _, name := range messages {
 		shop.Send([]string{"XADD", "q", "*", "order", name}, false, nil)
 	}
-	f.Trial = New(sc, w, plan, settings)
 	if err := f.Begin(); err != nil {
 		t.Fatal(err)
 	}
-	if f.Play(); w.Err() != nil {
+	if f.Play(nil); w.Err() != nil {
 		t.Fatal(w.Err())
 	}
 	return f.Outcome()
@@ -108,7 +103,7 @@ func TestAFaultTellsAWrongWorkerFromARightOne(t *testing.T) {
 				t.Errorf("the wrong worker is to leave %s %s: %+v, %v", c.message, c.fate, wrong, err)
 			}
 			if calm, _ := play(t, wrongWorker, "none", Settings{}, c.message); c.plan != "none" && !calm.Passed {
-				t.Errorf("the wrong worker fails even with no fault: %s", calm.Result)
+				t.Errorf("the wrong worker fails even with no fault: %s", calm.Fate)
 			}
 		})
 	}
@@ -125,9 +120,12 @@ func TestAWorkerThatRereadsItsBacklogNeedsItsOwnName(t *testing.T) {
 
 func TestThePointsAreTheRequestsThatChangedSomething(t *testing.T) {
 	o, err := play(t, correct, "none", Settings{}, "m")
-	const want = "[{{1 4 XREADGROUP} 1} {{1 7 work} 1} {{1 8 XACK} 1}]"
-	if got := fmt.Sprint(o.Points[max(0, len(o.Points)-3):]); err != nil || got != want {
-		t.Errorf("want %s, got %v, %v", want, o.Points, err)
+	var got []string
+	for _, opening := range o.Openings {
+		got = append(got, fmt.Sprint(opening.Name, " at ", opening.Line))
+	}
+	if want := []string{"XREADGROUP at 4", "work at 7", "XACK at 8"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("want %v, got %v, %v", want, got, err)
 	}
 }
 

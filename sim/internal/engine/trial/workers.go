@@ -10,51 +10,72 @@ import (
 
 const (
 	replaceAfter = 1000 // milliseconds
-	// maxErrors is how many times in a row a worker may end with an error of its own, with no progress between.
+	// maxErrors is how many times in a row an actor may end with an error of its own, with no progress between.
+	// Past that a process is given up on, and a program is restarted twice as late each time, as a supervisor would.
 	maxErrors = 5
 	// This many failed attempts at a message are progress: a worker may end at each, and yet have a limit on them.
 	maxFailures = 12
 )
 
-// worker is a place that one actor after another fills.
+// worker is a place that one actor after another fills. Faults are for workers.
 type worker struct {
+	number    int
+	helper    bool // it has no job
 	actor     *world.Actor
 	replaceAt int64 // 0 unless its actor is down
 	errors    int   // in a row
-	last      Site  // its latest request that was not an empty poll
+	last      Site  // its latest point
 }
 
 func (w *worker) down() bool { return w.replaceAt > 0 }
 
-// workers are those of a trial, in the order of their numbers.
-type workers []*worker
-
-// find returns the worker whose place an actor fills, and its number; or nil.
-func (ws workers) find(actor string) (_ *worker, number int) {
-	i := slices.IndexFunc(ws, func(w *worker) bool { return w.actor.Name == actor })
-	if i < 0 {
-		return nil, 0
-	}
-	return ws[i], i + 1
+func (w *worker) site(request string) Site {
+	return Site{Worker: w.number, Helper: w.helper, Line: w.actor.Line(), Name: request}
 }
 
-// replaceDue replaces the workers that have been down for long enough.
-func (ws workers) replaceDue(w *world.World, sameName bool) {
-	for _, worker := range ws {
+// workers are those of a trial.
+type workers []*worker
+
+// add gives an actor the next number among those like it.
+func (ws *workers) add(a *world.Actor) {
+	added := &worker{number: 1, helper: a.Job == nil, actor: a}
+	for _, w := range *ws {
+		if w.helper == added.helper {
+			added.number++
+		}
+	}
+	*ws = append(*ws, added)
+}
+
+// find returns the worker whose place an actor fills, or nil.
+func (ws workers) find(actor string) *worker {
+	if i := slices.IndexFunc(ws, func(w *worker) bool { return w.actor.Name == actor }); i >= 0 {
+		return ws[i]
+	}
+	return nil
+}
+
+// replaceDue replaces the workers that have been down for long enough. One with no job is no consumer, and keeps its name.
+func (t *Trial) replaceDue() {
+	w := t.world
+	for _, worker := range t.workers {
 		if !worker.down() || worker.replaceAt > w.Now() {
 			continue
 		}
 		worker.replaceAt, worker.last = 0, Site{}
-		if !sameName {
-			worker.actor = another(w, worker.actor)
+		if !t.SameName && !worker.helper {
+			worker.actor = w.Actors.Replace(worker.actor, t.names.next(w, worker.actor.Name))
 		}
 		worker.actor.Start(worker.actor.Program)
 	}
 }
 
-// gaveUp reports whether a worker has ended with an error too many times in a row.
-func (ws workers) gaveUp() bool {
-	return slices.ContainsFunc(ws, func(w *worker) bool { return w.errors >= maxErrors })
+// errors is the most that one worker has had in a row.
+func (ws workers) errors() (most int) {
+	for _, w := range ws {
+		most = max(most, w.errors)
+	}
+	return most
 }
 
 func (ws workers) forgetErrors() {
@@ -63,15 +84,19 @@ func (ws workers) forgetErrors() {
 	}
 }
 
-// another returns a new actor like a, under the next name that is free.
-func another(w *world.World, a *world.Actor) *world.Actor {
-	stem := strings.TrimRight(a.Name, "0123456789")
-	if stem == a.Name {
+// names has the last number that was given out, by the stem of a name.
+type names map[string]int
+
+// next returns a name like this one that no actor has had.
+func (last names) next(w *world.World, like string) string {
+	stem := strings.TrimRight(like, "0123456789")
+	if stem == like {
 		stem += "-"
 	}
-	for n := 2; ; n++ {
-		if name := fmt.Sprint(stem, n); !w.Actors.Has(name) {
-			return w.Actors.Copy(a, name)
+	for {
+		last[stem] = max(last[stem], 1) + 1
+		if name := fmt.Sprint(stem, last[stem]); !w.Actors.Has(name) {
+			return name
 		}
 	}
 }

@@ -87,11 +87,13 @@ func (a *Actor) Alive() bool { return a.state != Idle && !a.state.ended() }
 // Line is the line that a's program is at, or where it stopped; 0 if none.
 func (a *Actor) Line() int { return a.runner.request.Line }
 
-// Next names the request that a's program is at: a command, [WorkName], or "" for any other.
+// Next names the request that a's program is at: a command, [WorkName], a call of the database, or "" for any other.
 func (a *Actor) Next() string {
 	switch request := &a.runner.request; {
 	case request.Kind == program.Work:
 		return WorkName
+	case request.Kind == program.Database:
+		return request.Name
 	case request.Kind == program.Command && request.Args != nil:
 		return command.Upper(request.Args[0])
 	}
@@ -120,6 +122,7 @@ func (a *Actor) Start(p *scenario.Program) {
 		return
 	}
 	w.Clock.putLast(a)
+	a.holder.Program = true
 	a.runner.coroutine = w.launch(a.Program, a.Name, a.decl.Vars)
 	w.emit(Event{Kind: Start, Actor: a.Name, Text: a.Program.Name})
 	a.runner.resume(resp.Nil)
@@ -212,8 +215,9 @@ func (a *Actor) revive() {
 func (a *Actor) attempt(message, key string, line int) fate.Outcome {
 	w := a.world
 	outcome := a.holder.Work(message, key)
+	w.attempts++
 	w.Sandbox.Recording.Note(w.Now(), a.Name, message, resp.Status(string(outcome)))
-	w.emit(Event{Kind: Work, Actor: a.Name, Line: line, Text: a.Job.Name, Name: message, Outcome: outcome, Quiet: a.runner.spin.tedious()})
+	w.emit(Event{Kind: Work, Actor: a.Name, Line: line, Text: a.Job.Name, Name: message, Key: key, Outcome: outcome, Quiet: a.runner.spin.tedious()})
 	if outcome == fate.Crashed {
 		a.crash(reason.KilledByMessage.With("message", message))
 	}

@@ -2,6 +2,9 @@ package world
 
 import "slices"
 
+// Past this many actors, one that is replaced leaves the world, so that a long run of crashes does not slow it down.
+const actorsKept = 24
+
 // Actors are those of one world. An actor appears when it is first used.
 type Actors struct {
 	world *World
@@ -44,6 +47,19 @@ func (as *Actors) Copy(of *Actor, name string) *Actor {
 	a.holder.Assign(of.Job)
 	if of.Process != nil {
 		a.RunOn(of.Process.host)
+	}
+	return a
+}
+
+// Replace is Copy for an actor that takes the place of one which has died.
+func (as *Actors) Replace(dead *Actor, name string) *Actor {
+	a := as.Copy(dead, name)
+	a.holder.Succeed(dead.holder)
+	if len(as.all) > actorsKept {
+		isDead := func(b *Actor) bool { return b == dead }
+		as.all = slices.DeleteFunc(slices.Clone(as.all), isDead)
+		as.world.Clock.order = slices.DeleteFunc(slices.Clone(as.world.Clock.order), isDead)
+		as.world.Ledger.Forget(dead.Name)
 	}
 	return a
 }

@@ -54,6 +54,7 @@ func (w *World) Connect(peer Peer) (*Actor, error) {
 		} else if w.sc.Actor(name) == nil {
 			a := w.Actors.Get(name)
 			a.Client, a.state, a.Drops = &Client{actor: a}, Connected, ""
+			a.holder.Unseen = true
 			a.connection(forClient).peer = peer
 			return a, nil
 		}

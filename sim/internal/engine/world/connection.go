@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/redis/backend"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/internal/redis/sandbox"
-	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // owner is who sends commands on a connection.
@@ -45,6 +45,7 @@ type connection struct {
 	// The command under way.
 	args       []string
 	moves      []fate.Move
+	inner      []Ran
 	losesReply bool
 	typed      bool
 	answer     Answer
@@ -123,12 +124,13 @@ func (c *connection) relay(args []string) {
 func (c *connection) send(args []string) {
 	a, w := c.actor, c.actor.world
 	drop := a.Drops
-	a.Drops, c.args, c.moves, c.losesReply = "", args, nil, drop == scenario.DropReply
+	a.Drops, c.args, c.moves, c.inner, c.losesReply = "", args, nil, nil, drop == scenario.DropReply
 	if drop == scenario.DropRequest {
 		c.lose(LostRequest, resp.Nil)
 		return
 	}
 	changes := w.Sandbox.Changes()
+	w.Activity.noteSent(args[0])
 	if reply, parked := c.conn.Do(args); parked {
 		c.parked()
 	} else {
@@ -198,28 +200,27 @@ func isHandshake(args []string) bool {
 }
 
 func (c *connection) finish(reply resp.Value, arrived bool) {
-	c.args, c.moves = nil, nil // they may be large, and the next command far off
+	c.args, c.moves, c.inner = nil, nil, nil // they may be large, and the next command far off
 	if answer := c.answer; answer != nil {
 		c.answer = nil
 		answer(reply, arrived)
 	}
 }
 
-// lose breaks the connection in the middle of a command, which ends a program.
+// lose breaks the connection in the middle of a command. A program that goes on gets a new one.
 func (c *connection) lose(kind Kind, reply resp.Value) {
 	e := c.event(kind, reply, false)
 	e.Quiet = false
 	c.actor.world.emit(e)
+	c.close()
 	if c.owner == aProgram {
-		c.actor.crash(reason.ConnectionLost)
-	} else {
-		c.close()
+		c.actor.runner.resume(program.ConnectionLost)
 	}
 }
 
 // event describes the command under way.
 func (c *connection) event(kind Kind, reply resp.Value, unchanged bool) Event {
-	e := Event{Kind: kind, Actor: c.actor.Name, Args: c.args, Reply: reply, Moves: c.moves, Typed: c.typed}
+	e := Event{Kind: kind, Actor: c.actor.Name, Args: c.args, Reply: reply, Moves: c.moves, Inner: c.inner, Typed: c.typed}
 	if c.ofWorker() {
 		foundNothing := len(c.moves) == 1 && len(c.moves[0].Names) == 0 || len(c.moves) == 0 && isEmpty(reply)
 		e.Line, e.Quiet = c.actor.Line(), unchanged && foundNothing || c.actor.runner.spin.tedious()

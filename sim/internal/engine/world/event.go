@@ -24,9 +24,11 @@ const (
 	Exit        Kind = "exit"         // the program reached its end
 	Crash       Kind = "crash"        // for Cause
 	Kill        Kind = "kill"
-	Stall       Kind = "stall" // for Millis
-	Drop        Kind = "drop"  // Text is what will be lost
-	Heal        Kind = "heal"  // Text is the job
+	Stall       Kind = "stall"    // for Millis
+	Drop        Kind = "drop"     // Text is what will be lost
+	Heal        Kind = "heal"     // Text is the job
+	Database    Kind = "database" // Args say what was asked of the database outside Redis, and Reply what it answered
+	Leap        Kind = "leap"     // the actor's next Millis were passed over
 )
 
 // Event is one line of a trace.
@@ -38,11 +40,19 @@ type Event struct {
 	Args    []string
 	Reply   resp.Value
 	Moves   []fate.Move
+	Inner   []Ran // under a supervisor, the commands that ran inside an EXEC or a Lua script
 	Name    string
+	Key     string // the idempotency key of Work
 	Outcome fate.Outcome
 	Text    string
 	Cause   error
 	Millis  int64
 	Typed   bool // someone sent the command from the console
 	Quiet   bool // a program found nothing to do, or is repeating itself
+}
+
+// Ran is a command that Redis has run.
+type Ran struct {
+	Args  []string
+	Reply resp.Value
 }

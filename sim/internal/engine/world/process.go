@@ -27,7 +27,7 @@ type Process struct {
 // RunOn makes a real process of a, which has a job.
 func (a *Actor) RunOn(host Host) {
 	a.Process, a.Program, a.decl.Program = &Process{a, host}, nil, nil
-	a.holder.Concurrent()
+	a.holder.Concurrent = true
 }
 
 // Connect opens connection n, counted from 0.

@@ -17,7 +17,7 @@ func (c *connection) takePushes() {
 			c.inbox, c.unread = append(c.inbox, push), c.unread+messageBytes(push)
 			continue
 		}
-		a.world.emit(Event{Kind: Message, Actor: a.Name, Reply: push, Moves: movesOf(push)})
+		a.world.emit(Event{Kind: Message, Actor: a.Name, Reply: push, Moves: c.movesOf(push)})
 		if c.peer != nil {
 			c.peer.Push(push)
 		}
@@ -50,9 +50,9 @@ func published(push resp.Value) (channel, payload string, ok bool) {
 	return push.At(last - 1).Str, push.At(last).Str, true
 }
 
-func movesOf(push resp.Value) []fate.Move {
+func (c *connection) movesOf(push resp.Value) []fate.Move {
 	if channel, payload, ok := published(push); ok {
-		return []fate.Move{{Verb: fate.Read, Key: channel, Names: []string{payload}}}
+		return []fate.Move{{Verb: fate.Read, Key: channel, Names: []string{c.actor.world.Ledger.Messages.ElementName(payload)}}}
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 // Coroutine is a program that is running, as a [program.Process] is.
 type Coroutine interface {
 	Resume(reply resp.Value) (program.Request, bool)
+	Fingerprint() uint64
 	Err() error
 	Stop()
 }
@@ -24,6 +25,7 @@ type runner struct {
 	request   program.Request // the next one, or the one that it waits in
 	reply     resp.Value      // that it gets when it wakes
 	spin      spin
+	turns     int // so far
 }
 
 func (r *runner) running() bool { return r.coroutine != nil }
@@ -75,13 +77,13 @@ func (r *runner) resumeThen(reply resp.Value, interruption Interruption) {
 	}
 }
 
-// interrupt ends the program by a kill, or by the loss of a connection that is not one to Redis.
+// interrupt kills the program, or tells it that it has lost a connection which is not one to Redis.
 func (r *runner) interrupt(interruption Interruption) {
 	switch interruption {
 	case ByKill:
 		r.actor.Kill()
 	case ByLostConnection:
-		r.actor.crash(reason.ConnectionLost)
+		r.resume(program.ConnectionLost)
 	}
 }
 
@@ -97,6 +99,9 @@ func (r *runner) wait(state State, millis int64, reply resp.Value) {
 		a.wakeAt = a.world.Now() + millis
 	}
 	r.spin.waited()
+	if state != Working {
+		a.holder.Rests()
+	}
 }
 
 // wake is for when the program's timer is due.
@@ -117,7 +122,7 @@ func (r *runner) runnable() bool {
 	case a.state == Blocked:
 		return r.request.Kind == program.Receive && len(r.connection().inbox) > 0
 	case a.state == Spinning:
-		return r.spin.hasNews(a.world.Sandbox.Changes())
+		return r.spin.hasNews(a.world.visibleChanges())
 	default:
 		return a.state == Running
 	}
@@ -130,6 +135,7 @@ func (r *runner) blockedForEver() bool {
 
 // turn carries out one request of a runnable program.
 func (r *runner) turn() {
+	r.turns++
 	if r.rests() || r.interrupted() {
 		return
 	}
@@ -141,6 +147,8 @@ func (r *runner) turn() {
 		r.work()
 	case program.Receive:
 		r.receive()
+	case program.Database:
+		r.useDatabase()
 	case program.Sleep:
 		a.world.emit(Event{Kind: Sleep, Actor: a.Name, Line: request.Line, Millis: request.Millis, Quiet: true})
 		r.wait(Sleeping, request.Millis, resp.Nil)
@@ -157,7 +165,7 @@ func (r *runner) turn() {
 func (r *runner) rests() bool {
 	a, w := r.actor, r.actor.world
 	a.state, a.wakeAt = Running, never
-	if !r.spin.tooMany(&r.request, w.Now(), w.Sandbox.Changes()) {
+	if !r.spin.tooMany(&r.request, w.Now(), w.visibleChanges()) {
 		return false
 	}
 	if !r.spin.spinning {
@@ -214,7 +222,7 @@ func (r *runner) receive() {
 		e.Reply = c.nextPush()
 		if channel, payload, ok := published(e.Reply); ok {
 			a.holder.Took(channel, payload)
-			e.Moves, e.Quiet = movesOf(e.Reply), r.spin.tedious()
+			e.Moves, e.Quiet = c.movesOf(e.Reply), r.spin.tedious()
 		}
 		r.spin.worked()
 		a.world.emit(e)

@@ -2,11 +2,11 @@ package world
 
 import "github.com/acklab/acklab/sim/internal/engine/scenario"
 
-// Supervisor injects faults into requests. A request's name is a command's, in upper case, or [WorkName].
+// Supervisor injects faults into requests. A request's name is a command's, in upper case, [WorkName], or that of a call of the database.
 type Supervisor interface {
-	// Before is asked of each command and each work.
+	// Before is asked of each request.
 	Before(a *Actor, request string) Interruption
-	// After is asked of each work, and of each command that changed something.
+	// After is asked of each too, but for a command that changed nothing.
 	After(a *Actor, request string) Interruption
 }
 

@@ -8,6 +8,7 @@ package world
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
@@ -19,6 +20,9 @@ import (
 
 // maxEvents bounds the time and memory that a world can take until it is renewed.
 const maxEvents = 500_000
+
+// innerKept is the most commands of one EXEC or Lua script that an event tells of.
+const innerKept = 64
 
 // Watcher follows a world.
 type Watcher interface {
@@ -52,7 +56,9 @@ type World struct {
 	supervisor  Supervisor // or nil
 	connections map[*sandbox.Conn]*connection
 	events      int
-	renewedAt   int // the count of events at the latest Renew
+	attempts    uint64 // at work
+	commits     uint64 // to the database outside Redis
+	renewedAt   int    // the count of events at the latest Renew
 	err         error
 }
 
@@ -78,6 +84,9 @@ func (w *World) veto(args []string) resp.Value {
 func (w *World) observe(conn *sandbox.Conn, args []string, reply resp.Value) {
 	c := w.connections[conn]
 	c.note(args, reply, !c.losesReply)
+	if w.supervisor != nil && c.args != nil && !strings.EqualFold(args[0], c.args[0]) && len(c.inner) < innerKept {
+		c.inner = append(c.inner, Ran{slices.Clone(args), reply})
+	}
 }
 
 // Size is about how much memory the world takes.
@@ -121,6 +130,12 @@ func (w *World) Abort(err error) {
 
 // Events counts what has happened.
 func (w *World) Events() int { return w.events }
+
+// Changes grows with all that changes Redis or the outside world. Polls that find nothing leave it alone.
+func (w *World) Changes() uint64 { return w.visibleChanges() + w.attempts }
+
+// visibleChanges counts those that another program could read.
+func (w *World) visibleChanges() uint64 { return w.Sandbox.Changes() + w.commits }
 
 // Renew gives a world that lives for long its full number of events again.
 func (w *World) Renew() { w.renewedAt = w.events }

@@ -81,7 +81,7 @@ func TestALostRequestChangesNothingAndALostReplyDoes(t *testing.T) {
 		a := start(w, "a")
 		a.Drop(lost)
 		w.Clock.Wait(0)
-		if got := w.Sandbox.Peek("EXISTS", "k").Int; got != want || !errors.Is(a.Cause, reason.ConnectionLost) {
+		if got := w.Sandbox.Peek("EXISTS", "k").Int; got != want || fmt.Sprint(a.Cause) != reason.ConnectionLost.Error() {
 			t.Errorf("after a lost %s, EXISTS gives %d, and the program ends with %v", lost, got, a.Cause)
 		}
 	}

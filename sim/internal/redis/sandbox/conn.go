@@ -95,6 +95,21 @@ func (c *Conn) Parked() bool { return c.waiter != nil }
 // Timed reports whether the connection is parked in a command that the clock alone will answer.
 func (c *Conn) Timed() bool { return c.Parked() && c.waiter.nextTimer() != never }
 
+// Timeout returns the time at which the connection's blocking command gives up, if it does.
+func (c *Conn) Timeout() (at int64, ok bool) {
+	if !c.Parked() || c.waiter.deadline == never {
+		return 0, false
+	}
+	return c.waiter.deadline, true
+}
+
+// Postpone moves that Timeout later.
+func (c *Conn) Postpone(millis int64) {
+	if _, ok := c.Timeout(); ok {
+		c.waiter.deadline += millis
+	}
+}
+
 // CutOff reports whether the sandbox closed the connection because it left more than MaxInbox unread.
 func (c *Conn) CutOff() bool { return c.cutOff }
 

@@ -111,6 +111,12 @@ func (s *Sandbox) NextDeadline() (int64, bool) {
 	return next, true
 }
 
+// NextExpiry returns the time at which the next key expires, if any does.
+func (s *Sandbox) NextExpiry() (at int64, ok bool) {
+	at = s.db.keys.expiring.next()
+	return at, at != never
+}
+
 // Woken returns the blocked commands that were answered since the last call, in order.
 func (s *Sandbox) Woken() []Wakeup {
 	woken := s.blocked.woken
