@@ -136,7 +136,7 @@ func (t *Tracker) Event(e *world.Event) (fell bool) {
 		t.habits.note(a)
 	}
 	// A first read can show that a group or a cursor has skipped a message, though it changes nothing.
-	if a.Name == "XREAD" || t.habits.isFirstRead(a) || changed && (len(t.falls) > 0 || mayEndanger(a)) {
+	if a.Name == "XREAD" || t.habits.isFirstRead(a) || changed && t.mayMatter(a, e.Moves) {
 		return t.readFates(a, e.Inner)
 	}
 	return false
@@ -150,13 +150,24 @@ func (t *Tracker) NoteExpiry() (fell bool) {
 // StartOver forgets what the workers have been asking for, since the run has moved on.
 func (t *Tracker) StartOver() { clear(t.habits.asked) }
 
-// mayEndanger is false for the commonest commands, which cannot take a message from anywhere.
-func mayEndanger(a action) bool {
+// mayMatter is false for the commonest changes, which cannot put a message at risk, nor bring one back. The fates are costly to read.
+func (t *Tracker) mayMatter(a action, moves []fate.Move) bool {
+	var names []string
+	for _, move := range moves {
+		names = append(names, move.Names...)
+	}
+	for fallen := range t.falls {
+		if names == nil || slices.Contains(names, fallen.message) {
+			return true
+		}
+	}
 	switch a.Name {
 	case "XREADGROUP":
 		return command.ParseRead(a.args).NoAck
 	case "XADD":
-		return a.args[2] != "*"
+		return a.args[2] != "*" // it has options
+	case "XACK":
+		return names == nil || len(t.sc.Jobs) > 1 || slices.ContainsFunc(names, func(name string) bool { return t.trail(name).performances == nil })
 	case "XAUTOCLAIM", "XCLAIM", "LPUSH", "RPUSH", "ZADD", "HSET", "SADD", "INCR", "INCRBY":
 		return false
 	}

@@ -37,7 +37,7 @@ const (
 	eventsInVain = 400
 )
 
-// pollsShown is how many times programs poll in vain before the rest is leapt over.
+// pollsShown is how many times programs poll in vain, where a replay would show it, before the rest is leapt over.
 const pollsShown = 16
 
 // ending is what decides when a run of programs ends, and how much of it a replay shows.
@@ -117,13 +117,14 @@ func (t *Trial) skipAhead() {
 	w, e := t.world, &t.ending
 	left := min(horizon-t.Quiet(), t.untilReplacement())
 	if t.traffic == nil {
+		polls, precision := 0, world.Closely
 		if e.atRest {
-			t.leaper.Look(0)
-			t.leaper.Leap(w.Now()+left, world.Roughly)
-		} else {
-			t.leaper.Look(pollsShown)
-			t.leaper.Leap(w.Now()+left, world.Closely)
+			precision = world.Roughly
+		} else if w.Events() < e.shown {
+			polls = pollsShown
 		}
+		t.leaper.Look(polls)
+		t.leaper.Leap(w.Now()+left, precision)
 		return
 	}
 	// Traffic never stops changing things. A worker that claims by the time of day still gets its chance, as the clock runs on between messages.
