@@ -69,7 +69,7 @@ steps:
 	fmt.Println(first.Message, "is", first.Fate, "in", first.Run)
 	// Output:
 	// 4 of 11 runs failed
-	// order-1 is lost in kill-before:w1:L2:work:1
+	// order-1 is lost in kill-after:w1:L2:BLPOP:1
 }
 
 // `acklab new python` writes a worker.py to start from.

@@ -82,8 +82,8 @@ func replayed(t *testing.T, report *sim.Report, trial sim.Trial) (stage.Frame, [
 
 func passesEveryFault(t *testing.T, backend *sim.Backend) {
 	report := grade(t, oneOrder(t, "takes: 1s"), worker("", sim.GradeOptions{Backend: backend}))
-	// XREADGROUP, work and XACK, under five faults each.
-	if !report.Passed || report.Runs != 16 || len(report.Table) != 3 {
+	// XREADGROUP, work and XACK under five faults each, and then XAUTOCLAIM, which only a fault brings out.
+	if !report.Passed || report.Runs < 21 || len(report.Table) != 4 || report.Table[3].Text != "XAUTOCLAIM" {
 		t.Fatalf("got %d runs and %d rows, with failures %+v", report.Runs, len(report.Table), report.Failures)
 	}
 	for _, trial := range report.Trials[1:] {
@@ -164,7 +164,7 @@ func TestGradeCatchesABugAndReplaysIt(t *testing.T) {
 		{"json-letters", oneOrder(t, "fails: [order-1]"), "none", "no entry of orders:dlq names it", "lost"},
 		{"wrong-group", plain, "none", "meanwhile Redis answers: NOGROUP", "waiting"},
 		{"hangs-with-it", plain, "none", "worker-1 hangs, and has sent nothing", "stuck"},
-		{"claims-when-quiet", gradedTask(t, "busy"), killedAtWork, "order-1 was delivered, and nobody ever finished it", "stuck"},
+		{"claims-when-quiet", gradedTask(t, "busy"), killedAtWork, "order-1 stayed pending", "stuck"},
 	} {
 		t.Run(c.traits+" "+c.run, func(t *testing.T) {
 			t.Parallel()

@@ -101,7 +101,7 @@ func newReport(sc *Scenario, workers Workers, found play.Findings) *Report {
 	}
 	shortestFirst := slices.Clone(outcomes)
 	slices.SortStableFunc(shortestFirst, func(a, b trial.Outcome) int {
-		return cmp.Or(len(a.Plan.Faults)-len(b.Plan.Faults), a.Plan.Order-b.Plan.Order, a.Length-b.Length)
+		return cmp.Or(len(a.Plan.Faults)-len(b.Plan.Faults), a.Plan.Order-b.Plan.Order, a.Length-b.Length, afterFirst(a)-afterFirst(b))
 	})
 	for _, o := range shortestFirst {
 		if o.Failed() {
@@ -123,4 +123,12 @@ func newReport(sc *Scenario, workers Workers, found play.Findings) *Report {
 	r.Table = newTable(sc, workers, found)
 	r.Untested = untested(r.Table)
 	return r
+}
+
+// afterFirst orders two runs that are as long. A kill after a request says most plainly which request was to blame.
+func afterFirst(o trial.Outcome) int {
+	if faults := o.Plan.Faults; len(faults) > 0 && faults[len(faults)-1].Kind == trial.KillAfter {
+		return 0
+	}
+	return 1
 }

@@ -64,8 +64,7 @@ func newTable(sc *Scenario, workers Workers, found play.Findings) []Row {
 			return row.Program == c.program && row.Line == c.site.Line && (c.program != "" || row.Text == c.site.Name)
 		})
 		if i < 0 {
-			i = slices.IndexFunc(append(rows, Row{Program: "end"}), func(row Row) bool { return row.Program != "" })
-			rows = slices.Insert(rows, i, Row{Text: c.site.Name})
+			i, rows = len(rows), append(rows, Row{Text: c.site.Name})
 		}
 		if rows[i].Cells == nil {
 			rows[i].Cells, rows[i].Note = make([]Trial, len(trial.Kinds)), ""
@@ -75,8 +74,17 @@ func newTable(sc *Scenario, workers Workers, found play.Findings) []Row {
 	return rows
 }
 
-// emptyRows has a row for each line of the programs that ran, with a note on each that makes a request.
+// emptyRows has a row for each kind of request that a process made, in the order of their first use. It then has
+// one for each line of the programs that ran. Each row that stands for a request has a note, until it gets a fault.
 func emptyRows(sc *Scenario, workers Workers, found play.Findings) (rows []Row) {
+	for _, o := range found.Outcomes {
+		for _, opening := range o.Openings {
+			isNew := func() bool { return !slices.ContainsFunc(rows, func(row Row) bool { return row.Text == opening.Name }) }
+			if opening.Program == "" && found.Coverage != nil && isNew() {
+				rows = append(rows, Row{Text: opening.Name, Note: words.LineNote(play.Opened)})
+			}
+		}
+	}
 	programs := slices.Clone(found.Outcomes[0].Programs)
 	if i := slices.Index(programs, workers.Program); i > 0 {
 		programs = slices.Insert(slices.Delete(programs, i, i+1), 0, workers.Program)
@@ -96,15 +104,19 @@ func emptyRows(sc *Scenario, workers Workers, found play.Findings) (rows []Row) 
 
 // untested tells of the lines that were never reached, or that the budget left out.
 func untested(table []Row) string {
-	var unreached, untried []trial.Line
+	var left words.LeftOut
 	for _, row := range table {
-		switch line := (trial.Line{Program: row.Program, Number: row.Line}); row.Note {
-		case words.LineNote(play.Unreached):
-			unreached = append(unreached, line)
-		case words.LineNote(play.Opened):
-			untried = append(untried, line)
+		line := trial.Line{Program: row.Program, Number: row.Line}
+		switch {
+		case row.Note == words.LineNote(play.Unreached):
+			left.Unreached = append(left.Unreached, line)
+		case row.Note != words.LineNote(play.Opened):
+		case row.Program == "":
+			left.Requests = append(left.Requests, row.Text)
+		default:
+			left.Untried = append(left.Untried, line)
 		}
 	}
-	severalPrograms := slices.ContainsFunc(table, func(row Row) bool { return row.Program != table[0].Program })
-	return words.Untested(unreached, untried, severalPrograms)
+	left.SeveralPrograms = slices.ContainsFunc(table, func(row Row) bool { return row.Program != table[0].Program })
+	return words.Untested(left)
 }

@@ -56,8 +56,11 @@ func findOne(arg string) (*sim.Scenario, error) {
 		return nil, fmt.Errorf("%s is a folder; name one scenario in it", arg)
 	case t.isLesson:
 		return nil, fmt.Errorf("%s is a lesson; name a scenario", arg)
+	case t.err != nil:
+		return nil, t.err
 	default:
-		return t.scenario, t.err
+		warn(os.Stderr, t.scenario.Warnings)
+		return t.scenario, nil
 	}
 }
 

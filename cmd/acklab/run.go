@@ -27,7 +27,6 @@ func (c runCmd) Run(ctx context.Context, out io.Writer) error {
 		fmt.Fprintln(os.Stderr, err)
 		return exit(exitCannotRun)
 	}
-	warn(os.Stderr, sc.Warnings)
 	backend, err := c.backend(ctx)
 	if err != nil {
 		return err

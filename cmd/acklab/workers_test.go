@@ -37,6 +37,7 @@ var plantedBugs = []plantedBug{
 	{"marks-first", "orders", "lost", true},
 	{"marks-last", "orders", "duplicated", true},
 	{"new-key", "orders", "duplicated", true},
+	{"acks-then-adds", "orders", "lost", true},
 	{"never-claims", "orders", "stuck", true},
 	{"never-acks", "orders", "stuck", false},
 	{"group-at-dollar", "orders", "lost", false},
@@ -170,10 +171,10 @@ func (v verdict) mustFail(t *testing.T, fate string, needsFault bool) {
 	}
 }
 
-// weakSpots lists the failing cells of the table by fault and request, as in "kill-after XACK".
+// weakSpots lists the single faults that fail, by their kind and request, as in "kill-after XACK".
 func (v verdict) weakSpots() (spots []string) {
 	for _, f := range v.Failures {
-		if parts := strings.Split(f.Run, ":"); len(parts) > 3 {
+		if parts := strings.Split(f.Run, ":"); len(parts) > 3 && !strings.Contains(f.Run, ",") {
 			spots = append(spots, parts[0]+" "+parts[3])
 		}
 	}
@@ -267,6 +268,9 @@ func correctWorkers(t *testing.T, haste int) (workers []correctWorker) {
 		}
 		for _, task := range builtInTasks {
 			workers = append(workers, correctWorker{language, task, command, language != "go"})
+		}
+		if language == "go" {
+			workers = append(workers, correctWorker{language, "outbox", command, true})
 		}
 	}
 	return workers

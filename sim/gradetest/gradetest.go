@@ -94,7 +94,7 @@ func Run(t testing.TB, opts Options, worker func(context.Context, Env) error) {
 	for _, f := range report.Told() {
 		t.Error(strings.TrimSpace(fmt.Sprintf("%s: %s\n%s\n%s", f.Fate, f.Story, f.Advice, f.Output)))
 	}
-	t.Logf("%d of %d runs failed", len(report.Failures), report.Runs)
+	t.Log(strings.TrimSpace(fmt.Sprintf("%d of %d runs failed. %s", len(report.Failures), report.Runs, report.Untested)))
 }
 
 // serve does not return.

@@ -17,14 +17,24 @@ var lineNotes = map[play.Reach]string{
 	play.Opened:    "no fault tried",
 }
 
-// Untested tells which lines a search says nothing about. It is "" if there are none.
-func Untested(unreached, untried []trial.Line, namePrograms bool) string {
+// LeftOut is what a search says nothing about.
+type LeftOut struct {
+	Unreached, Untried []trial.Line
+	Requests           []string // of a real process, which had no fault
+	SeveralPrograms    bool
+}
+
+// Untested tells what was left out. It is "" if nothing was.
+func Untested(left LeftOut) string {
 	var sentences []string
-	if unreached != nil {
-		sentences = append(sentences, say("No run reached {lines}.", "lines", lines(unreached, namePrograms)))
+	if left.Unreached != nil {
+		sentences = append(sentences, say("No run reached {lines}.", "lines", lines(left.Unreached, left.SeveralPrograms)))
 	}
-	if untried != nil {
-		sentences = append(sentences, say("No fault was tried at {lines}.", "lines", lines(untried, namePrograms)))
+	if left.Requests != nil {
+		sentences = append(sentences, say("No fault was tried at {requests}.", "requests", listed(left.Requests)))
+	}
+	if left.Untried != nil {
+		sentences = append(sentences, say("No fault was tried at {lines}.", "lines", lines(left.Untried, left.SeveralPrograms)))
 	}
 	return strings.Join(sentences, " ")
 }

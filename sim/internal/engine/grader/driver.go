@@ -92,7 +92,7 @@ func (d *Driver) play(ctx context.Context) (trial.Outcome, error) {
 		return trial.Outcome{}, err
 	}
 	d.standing = d.trial.Review()
-	if len(d.standing.Verdicts) == 0 && !d.world.Clock.Scheduled() {
+	if d.faultFree() && len(d.standing.Verdicts) == 0 && !d.world.Clock.Scheduled() {
 		return d.trial.Outcome()
 	}
 	d.allowedRequests = maxRequests + perMessage*len(d.standing.Verdicts)

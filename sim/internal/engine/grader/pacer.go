@@ -190,7 +190,7 @@ func (pc *pacer) nextJump(now time.Time) int64 {
 		return s.IdleLimit + 1
 	case d.world.Clock.Scheduled():
 		return pc.toNextTimer()
-	case s.Thaw > 0 && d.someMessage(pc.heldInStall):
+	case s.Thaw > 0 && d.someMessage(pc.heldInStall) && !d.live.allStalled():
 		return pc.lull(now).inStall()
 	case s.Thaw > 0:
 		return s.Thaw
@@ -228,9 +228,9 @@ func (pc *pacer) heldInStall(v fate.Verdict) bool {
 func (pc *pacer) toNextTimer() int64 {
 	d := pc.driver
 	s := d.standing
-	// Traffic would pile up while a process sleeps. It cannot wait for one that is stalled and alone.
-	stalledAndAlone := s.Thaw > 0 && len(d.live) <= 1
-	if s.Traffic && !d.live.any((*process).blocked) && !stalledAndAlone {
+	// Traffic would pile up while a process sleeps. It cannot wait for those that are stalled.
+	onlyStalled := s.Thaw > 0 && d.live.allStalled()
+	if s.Traffic && !d.live.any((*process).blocked) && !onlyStalled {
 		return 0
 	}
 	if d.progress.awaitsIdleLimit() || !s.Traffic && d.trial.Quiet() < s.Patience {

@@ -58,6 +58,10 @@ type processes []*process
 
 func (ps processes) any(test func(*process) bool) bool { return slices.ContainsFunc(ps, test) }
 
+func (ps processes) allStalled() bool {
+	return !ps.any(func(p *process) bool { return !p.stalled() })
+}
+
 // named returns the process of an actor, or nil.
 func (ps processes) named(actor string) *process {
 	if i := slices.IndexFunc(ps, func(p *process) bool { return p.actor.Name == actor }); i >= 0 {

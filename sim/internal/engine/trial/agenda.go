@@ -113,6 +113,8 @@ func (a *agenda) follow(outcomes []Outcome) {
 			kinds, first := distinctKinds, followUp{path: path{program: o.Program, site: key.path.site}}
 			if !a.followed[first] {
 				kinds = Kinds
+			} else if o.Program == "" {
+				kinds = []Kind{KillBefore, KillAfter} // a real process's run is dear, and its stall dearest
 			}
 			a.followed[key], a.followed[first] = true, true
 			for _, kind := range kinds {

@@ -27,7 +27,7 @@ type Standing struct {
 	Wrong     bool           // one of them is not its message's right fate
 	IdleLimit int64
 	Replace   int64 // milliseconds until a worker is replaced, or 0
-	Thaw      int64 // milliseconds until a stall ends, or 0
+	Thaw      int64 // milliseconds until the next stall ends, or 0
 	Errors    int   // the most that one worker has had in a row
 	Traffic   bool  // it still flows
 	// Patience is the Quiet up to which the scenario's own programs are given their turns.
@@ -53,7 +53,7 @@ func (t *Trial) Review() Standing {
 		if worker.down() {
 			s.Replace = worker.replaceAt - w.Now()
 		}
-		if state, left := worker.actor.State(); state == world.Stalled {
+		if state, left := worker.actor.State(); state == world.Stalled && (s.Thaw == 0 || left < s.Thaw) {
 			s.Thaw = left
 		}
 	}

@@ -89,7 +89,7 @@ func (t *Trial) Outcome() (Outcome, error) {
 		t.world.Ledger.Finalize()
 	}
 	verdicts := t.world.Verdicts()
-	if len(verdicts) == 0 {
+	if len(verdicts) == 0 && t.Plan.Faults == nil {
 		return Outcome{}, reason.NoMessages
 	}
 	o := Outcome{
