@@ -14,13 +14,13 @@ import (
 // Report is the result of trying workers under faults. It has passed, or it has Failures, or else it is undecided.
 type Report struct {
 	Passed bool `json:"passed"`
-	// Verdict is "passed", "failed" or "undecided".
-	Verdict string `json:"verdict"`
-	Runs    int    `json:"runs"`
+	Runs   int  `json:"runs"`
 	// Possible is how many runs the search knew of. With no budget it would have made them, and perhaps found more.
 	Possible int `json:"possible"`
 	// Failures are the trials that failed, shortest first.
 	Failures []Trial `json:"failures"`
+	// Verdict is "passed", "failed" or "undecided".
+	Verdict string `json:"verdict"`
 	// Undecided are those that a limit ended before their fates were final.
 	Undecided []Trial `json:"undecided,omitempty"`
 	// Untested says in words which lines no fault has tried, or is "". A pass says nothing of those.
