@@ -72,6 +72,9 @@ type Verdict struct {
 	Replay     *Replay
 }
 
+// Undecided reports whether a limit ended the runs of a program before it had either passed or failed.
+func (v Verdict) Undecided() bool { return v.Report != nil && v.Report.Verdict == "undecided" }
+
 // Note is the verdict on one choice, item, case or condition. Its texts are Markdown.
 type Note struct {
 	Passed        bool

@@ -96,7 +96,11 @@ type Message struct {
 	InFlight  bool     `json:"in_flight,omitempty"` // it is stuck, but a live actor is working on it
 	// In names where a waiting message rests, if that is off its queue: another key, a table of the database, or an actor that has it in memory.
 	In string `json:"in,omitempty"`
+	// InKind says which of those it is: "key", "table" or "actor".
+	InKind string `json:"-"`
 }
+
+var placeKinds = map[fate.Place]string{fate.InOtherKey: "key", fate.InTable: "table", fate.Carried: "actor"}
 
 // frame reads back what a scene shows.
 func (v *viewer) frame(s *play.Scene) (Frame, error) {
@@ -154,7 +158,7 @@ func jobs(sc *scenario.Scenario, verdicts []fate.Verdict) []Job {
 		job := &jobs[slices.Index(sc.Jobs, v.Job)]
 		m := Message{Name: v.Name, Fate: v.Fate, Performed: v.Performed, InFlight: v.InFlight}
 		if v.Fate == fate.Waiting && v.Place.IsElsewhere() {
-			m.In = v.In
+			m.In, m.InKind = v.In, placeKinds[v.Place]
 		}
 		job.Messages = append(job.Messages, m)
 	}

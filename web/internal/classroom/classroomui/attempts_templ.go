@@ -307,7 +307,7 @@ func AttemptsPage(p courseui.Page, w Attempts) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					var templ_7745c5c3_Var14 = []any{"result", templ.KV("done", w.Verdict.Passed), templ.KV("lost", !w.Verdict.Passed)}
+					var templ_7745c5c3_Var14 = []any{"result", courseui.Tone(w.Verdict)}
 					templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var14...)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

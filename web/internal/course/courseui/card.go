@@ -81,6 +81,17 @@ func (c Card) explained() bool {
 	return c.Passed(c.Exercise)
 }
 
+// Tone is the class that gives a verdict its colour.
+func Tone(v *lessons.Verdict) string {
+	switch {
+	case v.Passed:
+		return "done"
+	case v.Undecided():
+		return "undecided"
+	}
+	return "lost"
+}
+
 func (c Card) mistakeLine() int {
 	if c.Verdict == nil || c.Verdict.Mistake == nil {
 		return 0

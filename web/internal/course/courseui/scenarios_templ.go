@@ -207,7 +207,7 @@ func ScenariosPage(p Page, catalogue *stageui.Catalogue) templ.Component {
 				}
 			}
 			if catalogue.Tasks != nil {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<h2 class=\"more\">Write a worker that survives</h2><p class=\"lead\">Edit a worker, and acklab kills it at every line to see what gets lost.</p><ul class=\"catalogue\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<h2 class=\"more\">Write a program that survives</h2><p class=\"lead\">Edit a program, and acklab kills it at every line to see what gets lost.</p><ul class=\"catalogue\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -410,7 +410,7 @@ func worker(p Page, a stage.Actor) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if a.Program != "" && a.Job != "" && p.Exercise == nil && p.alone() && p.canExplore(p.Scenario) {
+		if isEditable(p.Scenario, a.Program) && p.Exercise == nil && p.alone() && p.canExplore(p.Scenario) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<a class=\"button edit\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -18,9 +18,11 @@ const (
 // longGap is the shortest time with no event that gets a line of the diagram.
 const longGap = 5 * time.Second
 
+const databaseLane = "database"
+
 // lane is one column of the sequence diagram.
 type lane struct {
-	name, kind string // the kind is "actor", "redis", "outside" or "others"
+	name, kind string // the kind is "actor", "redis", "database", "outside" or "others"
 	actor      stage.Actor
 }
 
@@ -28,6 +30,8 @@ func (l lane) tip() string {
 	switch l.kind {
 	case "actor":
 		return label(l.name) + ": " + stateText(l.actor)
+	case "database":
+		return "The programs’ database, which is outside Redis and survives every crash"
 	case "outside":
 		return label(l.name) + ": work done in the outside world, which Redis knows nothing of"
 	case "others":
@@ -36,7 +40,7 @@ func (l lane) tip() string {
 	return l.name
 }
 
-// lanes are the clients, Redis, the workers and the jobs, from left to right.
+// lanes are the clients, Redis, the workers, any database and the jobs, from left to right.
 type lanes []lane
 
 func newLanes(frame stage.Frame, spans []stage.Span) lanes {
@@ -66,6 +70,9 @@ func newLanes(frame stage.Frame, spans []stage.Span) lanes {
 	}
 	if others {
 		workers = append(workers, lane{name: "others", kind: "others"})
+	}
+	if frame.Board.Tables != nil || slices.ContainsFunc(spans, func(e stage.Span) bool { return e.Kind == "database" }) {
+		workers = append(workers, lane{name: databaseLane, kind: "database"})
 	}
 	for _, job := range frame.Jobs[:min(len(frame.Jobs), jobLanes)] {
 		jobs = append(jobs, lane{name: job.Name, kind: "outside"})

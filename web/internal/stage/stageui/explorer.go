@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim"
@@ -28,6 +30,7 @@ func (e Explorer) RenderRegions(ctx context.Context) (map[string]string, error) 
 	regions := ui.Regions{
 		"findings": explorerFindings(e),
 		"table":    explorerTable(e),
+		"others":   otherTables(e),
 		"colours":  colours(e),
 		"play-it":  playIt(e),
 	}
@@ -51,14 +54,35 @@ func (e Explorer) replays() func(run string) string {
 	}
 }
 
-// rows has a row for each line of the source, even where the report has none.
+// rows has a row for each line in the editor, even where the report has none.
 func (e Explorer) rows() []sim.Row {
-	if e.Report != nil && e.Report.Table != nil {
-		return e.Report.Table
-	}
 	rows := make([]sim.Row, strings.Count(e.source(), "\n")+1)
 	for i := range rows {
 		rows[i].Line = i + 1
 	}
+	for _, row := range e.table() {
+		if row.Program == e.Program.Name && row.Line <= len(rows) {
+			rows[row.Line-1] = row
+		}
+	}
 	return rows
+}
+
+// others are the programs that ran beside the one in the editor.
+func (e Explorer) others() []section {
+	return slices.DeleteFunc(sections(e.table()), func(s section) bool { return s.program == e.Program.Name })
+}
+
+func (e Explorer) table() []sim.Row {
+	if e.Report == nil {
+		return nil
+	}
+	return e.Report.Table
+}
+
+var databaseUse = regexp.MustCompile(`\b(accept\(|db\.\w+\()`)
+
+// usesDatabase reports whether one of the scenario's own programs calls the database outside Redis.
+func (e Explorer) usesDatabase() bool {
+	return slices.ContainsFunc(e.Scenario.Programs, func(p sim.Program) bool { return databaseUse.MatchString(p.Source) })
 }

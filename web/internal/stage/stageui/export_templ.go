@@ -84,7 +84,7 @@ func Export(report *sim.Report, recordings []Recording) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = FaultTable(report.Table, recordingLink, true).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = FaultTable(report, recordingLink).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -2,6 +2,7 @@ package stageui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim"
@@ -31,13 +32,15 @@ func (b bucket) shown() []stage.Message {
 
 func buckets(job stage.Job) []bucket {
 	all := []bucket{
-		{fate: string(sim.Waiting), meaning: "Still to be delivered."},
+		{fate: string(sim.Waiting), meaning: "Still to be delivered. It may be resting off its queue, until something brings it back."},
 		{fate: inFlight, meaning: "Delivered, and a live worker has it in hand."},
 		{fate: string(sim.Done), meaning: "Performed exactly once."},
 		{fate: string(sim.Stuck), meaning: "Delivered and not acknowledged, and nobody is working on it. A tick means that it was performed."},
 		{fate: string(sim.Duplicated), meaning: "Performed more than once."},
 		{fate: string(sim.Lost), meaning: "Never performed, and nothing will deliver it."},
 		{fate: string(sim.Dead), meaning: "Set aside in the dead-letter queue."},
+		{fate: string(sim.Acknowledged), meaning: "A real client has acknowledged it. acklab cannot see whether that client did the work."},
+		{fate: string(sim.Taken), meaning: "A real client has taken it. acklab cannot see whether that client did the work."},
 	}
 	for _, m := range job.Messages {
 		for i := range all {
@@ -46,8 +49,11 @@ func buckets(job stage.Job) []bucket {
 			}
 		}
 	}
-	return all
+	return slices.DeleteFunc(all, func(b bucket) bool { return isUnseen(sim.Fate(b.fate)) && b.messages == nil })
 }
+
+// isUnseen reports whether a fate is that of a message whose work was left to a real client.
+func isUnseen(fate sim.Fate) bool { return fate == sim.Acknowledged || fate == sim.Taken }
 
 func shownFate(m stage.Message) string {
 	if m.InFlight {
@@ -77,5 +83,47 @@ func initial(name string) string {
 }
 
 func messageDetail(m stage.Message) string {
+	switch {
+	case isUnseen(m.Fate):
+		return fmt.Sprintf("%s\n%s by a real client, whose work acklab cannot see", label(m.Name), m.Fate)
+	case m.In != "":
+		return fmt.Sprintf("%s\nwaiting %s %s", label(m.Name), placeWords[m.InKind], label(m.In))
+	}
 	return fmt.Sprintf("%s\n%s, performed %s", label(m.Name), bucket{fate: shownFate(m)}.word(), ui.Count(m.Performed, "time", "times"))
+}
+
+// placeWords come before the name of a place, by its kind.
+var placeWords = map[string]string{"key": "in the key", "table": "in the table", "actor": "in the memory of"}
+
+// restingPlace is somewhere off the queues, with the messages that wait there.
+type restingPlace struct {
+	kind, name string
+	messages   []string // the first few
+	more       int
+}
+
+const placesShown = 4
+
+// restingPlaces names a message once, however many jobs wait for it.
+func restingPlaces(jobs []stage.Job) (places []restingPlace) {
+	seen := map[[3]string]bool{}
+	for _, job := range jobs {
+		for _, m := range job.Messages {
+			id := [3]string{m.InKind, m.In, m.Name}
+			if m.In == "" || seen[id] {
+				continue
+			}
+			seen[id] = true
+			i := slices.IndexFunc(places, func(p restingPlace) bool { return p.kind == m.InKind && p.name == m.In })
+			if i < 0 {
+				i, places = len(places), append(places, restingPlace{kind: m.InKind, name: m.In})
+			}
+			if p := &places[i]; len(p.messages) < messagesShown {
+				p.messages = append(p.messages, m.Name)
+			} else {
+				p.more++
+			}
+		}
+	}
+	return places
 }

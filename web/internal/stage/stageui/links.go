@@ -11,7 +11,7 @@ import (
 // nextPage is where to go next: the scenario's next exercise, or else the next scenario.
 func (p Page) nextPage() (label, path string) {
 	if p.isTask(p.Scenario) {
-		return "Write the worker", TaskPath(p.Scenario)
+		return "Open the editor", TaskPath(p.Scenario)
 	}
 	exercises := p.Scenario.Exercises
 	next := 0
@@ -43,6 +43,11 @@ func (p Page) tablePath() string {
 		return "#"
 	}
 	return explorerPath(p.Scenario, p.Workers)
+}
+
+// isEditable reports whether the explorer has a tab for a program.
+func isEditable(sc *sim.Scenario, program string) bool {
+	return slices.ContainsFunc(sc.Programs, func(p sim.Program) bool { return p.Name == program })
 }
 
 // editPath is where a program can be edited, with the edit that it has here.

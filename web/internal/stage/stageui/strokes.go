@@ -3,6 +3,7 @@ package stageui
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/ui"
@@ -42,6 +43,13 @@ func (ls lanes) strokes(e stage.Span) []stroke {
 		return []stroke{request(e, actor, redis), reply(e, redis, actor).lost("reply lost:")}
 	case "work":
 		return []stroke{work(e, actor, ls.find("outside", e.Subject))}
+	case "database":
+		return databaseCall(e, actor, ls.find("database", databaseLane))
+	case "leap":
+		if e.Quiet {
+			return note("quiet", "", "", "polls on for "+duration(e.Lasts))
+		}
+		return note("quiet", "", "", "is held for "+duration(e.Lasts))
 	case "start":
 		return note("start", "play", "starts", e.Subject)
 	case "kill":
@@ -97,6 +105,25 @@ func reply(e stage.Span, from, to int) stroke {
 	}
 	s.short = s.messages == nil && s.word == "" && len(s.rest) <= 6
 	return s
+}
+
+// databaseCall draws a call of the database outside Redis. A write has a reply only if it was refused.
+func databaseCall(e stage.Span, actor, database int) []stroke {
+	call, answer := request(e, actor, database), reply(e, database, actor)
+	call.word, _, _ = strings.Cut(e.Command, " ")
+	call.class, call.tip = call.class+" of-database", ui.Clip(e.Text, 400)
+	switch {
+	case readsDatabase(e.Event):
+	case e.Reply.String() == "0":
+		answer.rest, answer.tip, answer.short = "accepted already", call.tip, false
+	default:
+		return []stroke{call}
+	}
+	return []stroke{call, answer}
+}
+
+func readsDatabase(e stage.Event) bool {
+	return strings.HasPrefix(e.Command, "db.get ") || strings.HasPrefix(e.Command, "db.rows ")
 }
 
 func (s stroke) lost(word string) stroke {
