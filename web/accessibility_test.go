@@ -89,6 +89,8 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 	look(stage+"?at=30", "[data-view=diagram]", "#diagram .sequence")
 	look(stage+"/exercises/rescue", "[data-view=board]", "#hint", "#grade", ".grade")
 	look("/scenarios/orders/explore?program=starter")
+	look(editorOf("outbox", cautiousShop), "#others .cell")
+	look("/scenarios/outbox?at=9999", ".tables")
 	sandbox := create(t, c.base, "{}")
 	redisClient(t, sandbox.RedisURL).Set(t.Context(), "key", "value", 0)
 	look(strings.TrimPrefix(sandbox.PageURL, c.base), ".connection")

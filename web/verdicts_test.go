@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"bytes"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -121,13 +122,14 @@ func TestTheDatabaseIsDrawnApartFromRedis(t *testing.T) {
 	unseen := map[string]string{
 		"waiting in the memory of <code>shop</code>": "board",
 		"waiting in the table <code>outbox</code>":   "board",
-		"outside Redis":           "board",
-		"accepts order-1":         "log",
-		"reads the table outbox":  "log",
-		`class="head database"`:   "diagram",
-		"<b>db.commit</b>":        "diagram",
-		"accepted already":        "diagram",
-		"explore?program=starter": "workers",
+		"outside Redis":               "board",
+		"→ order-1, order-2, order-3": "log",
+		"accepts order-1":             "log",
+		"reads the table outbox":      "log",
+		`class="head database"`:       "diagram",
+		"<b>db.commit</b>":            "diagram",
+		"accepted already":            "diagram",
+		"explore?program=starter":     "workers",
 	}
 	for frame := -1; len(unseen) > 0; {
 		u := c.send(`{"op":"step"}`)
@@ -139,6 +141,18 @@ func TestTheDatabaseIsDrawnApartFromRedis(t *testing.T) {
 			if strings.Contains(c.regions[region], text) {
 				delete(unseen, text)
 			}
+		}
+	}
+}
+
+func TestALeapIsToldAndItsPollsAreNotCounted(t *testing.T) {
+	c := connect(t, serve(t, web.Config{})+"/scenarios/orders?program=starter&fault=kill-before:w1:L8:work:1&at=9999")
+	if c.send(showDiagram); !strings.Contains(c.regions["diagram"], "h pass · the polls change nothing") {
+		t.Errorf("the diagram is %s", c.regions["diagram"])
+	}
+	for frame := 0; !strings.Contains(c.regions["log"], `class="event leap`); frame++ {
+		if c.send(fmt.Sprintf(`{"op":"seek","frame":%d}`, frame)).Place.Frame != frame {
+			t.Fatal("the log never tells of a leap")
 		}
 	}
 }

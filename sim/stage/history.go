@@ -26,7 +26,8 @@ type Span struct {
 	Event
 	Frame int           // the last that it is part of, or -1 if it is of none
 	Count int           // of the commands in it
-	Lasts time.Duration // for a stretch, a sleep or a stall
+	Lasts time.Duration // for a stretch, a sleep, a stall or a leap
+	Leapt bool          // the clock leapt over some polls of a stretch, which Count leaves out
 
 	Subject  string            // the job that was tried or healed, or the program that was started
 	Messages []string          // that it moved or worked on; past the first few, only the last
@@ -242,6 +243,7 @@ func (h *recorder) fold(until int64) {
 	}
 	for _, p := range h.spans[first:] {
 		stretch.Count, stretch.Moved = stretch.Count+p.Count, stretch.Moved+p.Moved
+		stretch.Leapt = stretch.Leapt || p.Leapt || p.event.Kind == world.Leap
 		stretch.Frame, stretch.States = p.Frame, p.States
 		h.size -= p.size
 	}

@@ -181,8 +181,10 @@ func (p Page) bands(ls lanes) []band {
 
 func idleText(e stage.Span) string {
 	switch {
-	case e.Moved > 0 || e.Lasts == 0:
+	case !e.Leapt && (e.Moved > 0 || e.Lasts == 0):
 		return ui.Count(e.Count, "more command", "more commands") + " like these"
+	case e.Leapt:
+		return duration(e.Lasts) + " pass · the polls change nothing"
 	case e.Count == 0:
 		return duration(e.Lasts) + " pass"
 	}

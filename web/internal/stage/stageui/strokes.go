@@ -2,7 +2,9 @@ package stageui
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim/stage"
@@ -114,6 +116,7 @@ func databaseCall(e stage.Span, actor, database int) []stroke {
 	call.class, call.tip = call.class+" of-database", ui.Clip(e.Text, 400)
 	switch {
 	case readsDatabase(e.Event):
+		answer.rest, answer.short = ui.Clip(rowsRead(e.Event), 120), false
 	case e.Reply.String() == "0":
 		answer.rest, answer.tip, answer.short = "accepted already", call.tip, false
 	default:
@@ -123,7 +126,20 @@ func databaseCall(e stage.Span, actor, database int) []stroke {
 }
 
 func readsDatabase(e stage.Event) bool {
-	return strings.HasPrefix(e.Command, "db.get ") || strings.HasPrefix(e.Command, "db.rows ")
+	call, _, _ := strings.Cut(e.Command, " ")
+	return e.Kind == "database" && (call == "db.get" || call == "db.rows")
+}
+
+// rowsRead is the reply to a read of the database, with rows written as the board has them.
+func rowsRead(e stage.Event) string {
+	var pairs, rows []string
+	if data, err := e.Reply.MarshalJSON(); err != nil || json.Unmarshal(data, &pairs) != nil {
+		return e.Reply.String()
+	}
+	for pair := range slices.Chunk(pairs, 2) {
+		rows = append(rows, strings.TrimSuffix(strings.Join(pair, " = "), " = "))
+	}
+	return cmp.Or(strings.Join(rows, ", "), "nothing")
 }
 
 func (s stroke) lost(word string) stroke {
