@@ -40,7 +40,7 @@ func (b *tab) edit(old, keys string) {
 
 func TestAStudentEditsAWorkerUntilItPasses(t *testing.T) {
 	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/orders/explore?program=starter")
-	b.says("#findings", "order-1 was delivered, and nobody ever finished it")
+	b.says(".finding.stuck .line", "order-1")
 
 	b.edit("else []", "else []\rif not batch:\rbatch = r.xautoclaim(\"orders\", \"workers\", me, 60000)[1")
 	b.says("#findings", "A mistake at line")
@@ -59,7 +59,7 @@ func TestAStudentEditsAWorkerUntilItPasses(t *testing.T) {
 
 	b.edit(`["order"])`, `["order"], key=id)`)
 	b.says("#findings", "Passed")
-	b.until(`!document.querySelector(".cell.failed, .stale") && document.querySelectorAll(".cell").length === 20`)
+	b.until(`!document.querySelector(".cell.failed, .stale") && document.querySelectorAll(".cell").length === 25`)
 	b.click("#reset")
 	b.says("#findings", "Stuck")
 	b.until(`location.search === "?program=starter"`)
@@ -97,7 +97,7 @@ func TestAHostileEditIsStoppedWhileOthersGoOn(t *testing.T) {
 		"while True:\n    pass":            "a loop that never ends",
 		"s = 'x'\nwhile True:\n    s += s": "MiB of memory",
 		"fail('<script>')":                 `\u0026lt;script\u0026gt;`,
-		"":                                 "was never read",
+		"":                                 "finding waiting",
 	} {
 		hostile.Go(func() {
 			if status, text := post(source); status != http.StatusOK || !strings.Contains(text, want) {
