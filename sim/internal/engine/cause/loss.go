@@ -176,6 +176,11 @@ func (in *inquiry) refineGroup(c *Cause, by action) {
 	default:
 		group = by.args[3]
 	}
+	// The group may have had the message before this job's first read in it.
+	if acked := in.trail.acked; strings.HasPrefix(acked.Name, "XACK") && acked.Key == by.Key && acked.args[2] == group && acked.job != in.verdict.Job {
+		c.Kind, c.By = AckedByOthers, acked.Request
+		return
+	}
 	for _, move := range slices.Backward(in.groupMoves) {
 		if move.Key == by.Key && move.args[3] == group && move.args[4] != "0" && move.args[4] != "0-0" {
 			c.By, c.Detail = move.Request, move.args[4]

@@ -47,6 +47,7 @@ type trail struct {
 	adds       int
 	added      Request // the latest
 	lettered   Request
+	acked      action // the latest
 	delivered  action // the latest
 	deliveries int
 	// noted is the latest command about it, other than a move, by the actor to which it was delivered.
@@ -136,7 +137,8 @@ func (t *Tracker) Event(e *world.Event) (fell bool) {
 		t.habits.note(a)
 	}
 	// A first read can show that a group or a cursor has skipped a message, though it changes nothing.
-	if a.Name == "XREAD" || t.habits.isFirstRead(a) || changed && t.mayMatter(a, e.Moves) {
+	// So can an XADD that Redis takes for a repeat.
+	if a.Name == "XREAD" || t.habits.isFirstRead(a) || kindOfRemoval(a) == IDReused || changed && t.mayMatter(a, e.Moves) {
 		return t.readFates(a, e.Inner)
 	}
 	return false
@@ -180,7 +182,7 @@ func (t *Tracker) readFates(by action, inner []world.Ran) (fell bool) {
 		return false
 	}
 	if expired := t.world.Sandbox.Expired(); t.expired != expired {
-		if t.expired = expired; !strings.Contains(by.Name, "EXPIRE") && mayOnlyRead(by) {
+		if t.expired = expired; !strings.Contains(by.Name, "EXPIRE") && tookNothing(by) {
 			by, inner = action{}, nil
 		}
 	}
@@ -206,8 +208,10 @@ func (t *Tracker) readFates(by action, inner []world.Ran) (fell bool) {
 	return fell
 }
 
-// mayOnlyRead is true of a read that the expiry of its key may have answered.
-func mayOnlyRead(a action) bool { return a.Name == "" || strings.HasPrefix(a.Name, "XREAD") }
+// tookNothing is true of a request that cannot be to blame if a key has expired just before it.
+func tookNothing(a action) bool {
+	return a.Name == "" || strings.HasPrefix(a.Name, "XREAD") || a.reply.IsNil()
+}
 
 func (t *Tracker) attempted(e *world.Event) {
 	tr := t.trail(e.Name)
@@ -236,7 +240,9 @@ func (t *Tracker) moved(a action, move fate.Move) {
 			tr.delivered, tr.noted = a, action{}
 			tr.deliveries++
 			t.habits.holding[a.Actor] = move.Names
-		case move.Verb == fate.Acknowledged || move.Verb == fate.Accepted:
+		case move.Verb == fate.Acknowledged:
+			tr.acked = a
+		case move.Verb == fate.Accepted:
 		case move.Key == t.sc.DLQ:
 			tr.lettered = a.Request
 		case slices.Contains(t.sc.Queues, move.Key):

@@ -47,6 +47,7 @@ type ending struct {
 	openings int  // how many there were then
 	shown    int  // the count of events at which a replay of a failure ends
 	holdAt   int64
+	cycle    world.Cycle
 	stop     *Stop
 }
 
@@ -92,6 +93,8 @@ func (t *Trial) ends(stop func() bool) bool {
 	}
 	switch {
 	case t.progress.duplicated || t.Quiet() >= horizon:
+		return true
+	case !e.atRest && t.traffic == nil && !slices.ContainsFunc(t.workers, (*worker).down) && e.cycle.Closed(t.world):
 		return true
 	case e.atRest && events > e.restedAt+eventsAtRest:
 		if t.Quiet() >= t.usualPatience() || !t.helperSleeps() {

@@ -75,6 +75,7 @@ func (t *Trial) Awaits(message string) bool { return t.traffic == nil || t.progr
 func (t *Trial) advance() {
 	t.progress.advancedAt = t.world.Now()
 	t.causes.StartOver()
+	t.ending.cycle.StartOver(t.world)
 	t.ending.noteworthy(t.world.Events())
 }
 

@@ -141,10 +141,15 @@ func (t *Trial) Event(e world.Event) {
 	case world.Start:
 		worker.replaceAt = 0
 	case world.Work:
+		// A message that fails only so many times is nearer to its success, though nothing shows it.
+		if e.Outcome == fate.Failed && worker.actor.Job.Fails[e.Name] != scenario.Always {
+			t.ending.cycle.StartOver(t.world)
+		}
 		if e.Outcome == fate.Failed && t.record.failures[e.Name] <= maxFailures {
 			worker.errors = 0
 		}
 	case world.Kill, world.Crash:
+		t.ending.cycle.StartOver(t.world)
 		if ownError := t.record.died(e, worker.actor); ownError {
 			worker.errors++
 		}
