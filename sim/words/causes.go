@@ -1,6 +1,7 @@
 package words
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/cause"
@@ -22,7 +23,7 @@ var tellings = map[cause.Kind]telling{
 		"{message} was taken for done, since {then} found its mark in {thenKey}, and was removed by {by}; {job} was never performed for it",
 		"A worker can die between its mark and its work. Write {thenKey} after the work, and give the work an idempotency key."},
 	cause.AckedAsSkipped: {
-		"{job} was skipped for {message}, since another message had used the key {detail}, and {by} then removed it",
+		"{job} was skipped for {message}, since another message had used the key {detail}, and {by} then let it go",
 		"Give each message an idempotency key of its own, such as its name."},
 	cause.AckedByOthers: {
 		"{message} went to {actor}, who does another job, and was acknowledged by {by}; {job} was never performed for it",
@@ -36,6 +37,9 @@ var tellings = map[cause.Kind]telling{
 	cause.MovedInTwoSteps: {
 		"{message} was taken from {key} by {by}, and was never added anywhere again",
 		"Add the message to its new place first and send {command} after that, or do both as one transaction."},
+	cause.AddIgnored: {
+		"{message} was taken from {key} by {by}, though {then}, which was to add it to {thenKey}, never reached Redis",
+		"Send {command} only if {thenCommand} has succeeded."},
 	cause.ReadWithNoAck: {
 		"{message} was read with NOACK by {by}, so it was never pending, and {job} was never performed for it",
 		"Read without NOACK, and send XACK after the work."},
@@ -53,7 +57,7 @@ var tellings = map[cause.Kind]telling{
 		"A trim does not know what is finished. Have {command} trim only what is older than every message that is unread or still held."},
 	cause.KeyDeleted: {
 		"{message} went with the key {key}, which {by} deleted",
-		"Nothing brings back a deleted key. Keep {key} away from whatever clears or evicts keys."},
+		"Nothing brings back a deleted key. Remove only the messages that are finished. Keep {key} away from whatever clears or evicts keys."},
 	cause.KeyExpired: {
 		"{message} went with the key {key}, which expired",
 		"Do not give {key} an expiry while it may hold a message."},
@@ -85,7 +89,7 @@ var tellings = map[cause.Kind]telling{
 		"Give each message an IDMP ID of its own."},
 	cause.LeftElsewhere: {
 		"{message} was left in {key}, and nothing ever brought it back",
-		"Have a program look at {key} for as long as it runs, and return each message that is due to the queue."},
+		"If {key} is the key that you meant, have a program look at {key} for as long as it runs, and return each message that is due to the queue."},
 	cause.LeftInTable: {
 		"{message} was left in the table {key}, and nothing ever added it to the queue",
 		"Have a relay read {key} for as long as it runs. It adds each row to the queue, and then deletes the row."},
@@ -118,13 +122,27 @@ var tellings = map[cause.Kind]telling{
 		"A pending ID is no use without its entry. Send {command} only for entries that have been acknowledged."},
 	cause.LeftInList: {
 		"{message} was moved to {key} by {by}, and stayed there",
-		"Nothing moves a message out of {key} by itself. Look through all of it with LRANGE, again and again, and put back what has no live worker."},
+		"Nothing moves a message out of {key} by itself. Look through all of it with LRANGE, again and again, and put back what has no live worker. Give a timeout to any read that comes between."},
+	cause.NeverPutBack: {
+		"{message} was moved to {key} by {by}, and stayed there, though {then} kept looking at that list",
+		"Nothing moves a message out of {key} by itself. Check that whatever has been there for too long is put back, and that nothing keeps renewing its time."},
+	cause.NeverWorked: {
+		"{message} was delivered {count} times, last by {by}, and {job} was never tried for it", ""},
 	cause.NeverRemoved: {
 		"{job} was performed for {message}, but it was never removed from {key}",
-		"Send LREM for each message after its work."},
+		"Send LREM on {key} for each message after its work."},
+	cause.KeepsComing: {
+		"{job} was performed for {message}, but it keeps coming back: it has been added to {byKey} {count} times, last by {by}",
+		"Only its idempotency key keeps it from being done again. Once {command} has added a message, remove the record that made it due."},
+	cause.KeepsRedone: {
+		"{job} was performed for {message}, but the workers never get past it: {by} has been called for it {count} times",
+		"Only its idempotency key keeps it from being done again. After the work, remove the message, or move the reader past it."},
 	cause.NeverSetAside: {
 		"{message} failed {count} times, and was never set aside",
 		"Count its deliveries, and past a limit move the message to the dead-letter queue."},
+	cause.LetteredInVain: {
+		"{message} was added to {thenKey} by {then}, but stayed in {key} too, and failed {count} times",
+		"A dead letter is only a copy. After {thenCommand}, let the message go as you would one that is done."},
 
 	cause.LockNeverExpires: {
 		"{message} was never finished, since {by} keeps finding {byKey} taken, and that key has no expiry",
@@ -134,14 +152,22 @@ var tellings = map[cause.Kind]telling{
 		"Create the group with XGROUP CREATE at 0 when the worker starts, and again whenever Redis answers NOGROUP. Ignore BUSYGROUP."},
 	cause.KeepsRefused: {
 		"{message} was never finished, and {by} on {byKey} keeps getting {detail}", ""},
+	cause.ReadsOtherKey: {
+		"{message} was left in {key}, while {by} kept reading {byKey}",
+		"No worker keeps reading {key}. Check the key that {command} names."},
+	cause.ReadsOldOnly: {
+		"{message} was left in {key}, while {by} kept reading its own backlog",
+		"With an ID, XREADGROUP gives only what its consumer has had already. Read with > for new entries."},
 	cause.KeepsAsking: {
-		"{message} was never read, while {by} kept asking for {byKey}", ""},
+		"{message} was left in {key}, while {by} kept asking for {byKey}", ""},
 	cause.WorkersEnded: {
 		"{message} was never finished, and every worker for {job} has ended",
 		"A worker has to keep reading, for as long as messages may come or come back."},
 	cause.CrashLoop: {
 		"{message} was never finished, because the program ended with an error {count} times in a row: {detail}",
 		"A program has to start cleanly from whatever the one before it left behind."},
+	cause.AlwaysCrashes: {
+		"{message} was never finished, because the program ended with an error {count} times in a row: {detail}", ""},
 
 	cause.NoKey: {
 		"{job} was performed {performed} times for {message}, which came again by {then}, and {by} has no key",
@@ -179,10 +205,22 @@ const (
 	movedFromTable = "Add the message to the queue first, and delete its row after that. It may then be added twice, so give its work an idempotency key."
 )
 
+// crashAdvice takes the place of the usual advice for a program that keeps ending with one of these errors.
+var crashAdvice = map[string]string{
+	"NOGROUP":   "Send XGROUP CREATE before any other command for the group, and check that they all name the same stream and the same group.",
+	"BUSYGROUP": "The group outlives the program. Ignore BUSYGROUP from XGROUP CREATE.",
+}
+
+// undelivered is the story of NoKey where no command is known to have delivered the message.
+const undelivered = "{job} was performed {performed} times for {message}, and {by} has no key"
+
 // Cause tells what became of a message, and why.
 func Cause(c cause.Cause) string {
 	if c.Kind == cause.Unknown {
 		return say(plainStories[c.Fate], causeParts(c)...)
+	}
+	if c.Kind == cause.NoKey && c.Then.Name == "" {
+		return say(undelivered, causeParts(c)...)
 	}
 	return say(tellings[c.Kind].story, causeParts(c)...)
 }
@@ -195,6 +233,9 @@ func Remedy(c cause.Cause) string {
 		advice = poppedFromList
 	case c.Kind == cause.MovedInTwoSteps && (c.By.Name == program.Delete || c.By.Name == program.Commit):
 		advice = movedFromTable
+	case c.Kind == cause.CrashLoop || c.Kind == cause.AlwaysCrashes:
+		code, _, _ := strings.Cut(c.Detail, " ")
+		advice = cmp.Or(crashAdvice[code], advice)
 	}
 	return say(advice, causeParts(c)...)
 }

@@ -42,6 +42,7 @@ const (
 	DroppedOnFailure Kind = "dropped-on-failure" // after its work had failed
 	UnnamedLetter    Kind = "unnamed-letter"     // the dead-letter queue, Key, has entries, and none names it
 	MovedInTwoSteps  Kind = "moved-in-two-steps" // Then would have added it again
+	AddIgnored       Kind = "add-ignored"        // Then was to add it again, and was lost on its way
 	ReadWithNoAck    Kind = "read-with-noack"
 	Popped           Kind = "popped"
 	Removed          Kind = "removed"
@@ -71,21 +72,29 @@ const (
 	Starved         Kind = "starved"        // by traffic
 	ClaimsMissIt    Kind = "claims-miss-it" // Then is asked again and again
 	NeverAcked      Kind = "never-acked"
-	AckMissed       Kind = "ack-missed"      // Then answered 0
-	PendingDeleted  Kind = "pending-deleted" // By deleted its entry
-	LeftInList      Kind = "left-in-list"    // Key
-	NeverRemoved    Kind = "never-removed"   // from the list Key
-	NeverSetAside   Kind = "never-set-aside" // after Count failures
+	AckMissed       Kind = "ack-missed"       // Then answered 0
+	PendingDeleted  Kind = "pending-deleted"  // By deleted its entry
+	LeftInList      Kind = "left-in-list"     // Key
+	NeverPutBack    Kind = "never-put-back"   // from the list Key, at which Then keeps looking
+	NeverWorked     Kind = "never-worked"     // in Count deliveries
+	NeverRemoved    Kind = "never-removed"    // from the list Key
+	KeepsComing     Kind = "keeps-coming"     // By has added it Count times
+	KeepsRedone     Kind = "keeps-redone"     // By has been asked for Count times
+	NeverSetAside   Kind = "never-set-aside"  // after Count failures
+	LetteredInVain  Kind = "lettered-in-vain" // Then added its dead letter, and it has failed Count times
 )
 
 // Why the workers get nowhere. By is the request that they keep making.
 const (
 	LockNeverExpires Kind = "lock-never-expires"
 	NoGroup          Kind = "no-group"
-	KeepsRefused     Kind = "keeps-refused" // with the reply Detail
+	KeepsRefused     Kind = "keeps-refused"   // with the reply Detail
+	ReadsOtherKey    Kind = "reads-other-key" // and nobody reads Key
+	ReadsOldOnly     Kind = "reads-old-only"
 	KeepsAsking      Kind = "keeps-asking"
 	WorkersEnded     Kind = "workers-ended"
-	CrashLoop        Kind = "crash-loop" // Count times, with the error Detail
+	CrashLoop        Kind = "crash-loop"     // Count times after a fault, with the error Detail
+	AlwaysCrashes    Kind = "always-crashes" // the same, with no fault
 )
 
 // Why a message is duplicated. By is the second work, and Then what delivered it for that.

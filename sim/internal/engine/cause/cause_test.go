@@ -24,7 +24,9 @@ type example struct {
 	worker string
 	// Each of these programs, unless it is "", has an actor of that name. The biller does a second job, and the helper none.
 	second, biller, helper, traffic string
-	sameName                        bool
+
+	only     string // the one run to make, or "" for a search
+	sameName bool
 
 	story, advice string // a part of each; "" for no advice at all
 }
@@ -55,7 +57,7 @@ func (e example) first(t *testing.T) trial.Outcome {
 	if err != nil {
 		t.Fatal(err)
 	}
-	found, err := play.Explore(t.Context(), sc, play.Config{Workers: play.Workers{SameName: e.sameName}}, play.Search{Budget: 12})
+	found, err := play.Explore(t.Context(), sc, play.Config{Workers: play.Workers{SameName: e.sameName}}, play.Search{Budget: 12, Only: e.only})
 	if err != nil {
 		t.Fatal(err)
 	}

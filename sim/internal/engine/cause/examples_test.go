@@ -44,8 +44,15 @@ var losses = []example{
 	{kind: cause.MovedInTwoSteps, setup: empty + "; ZADD later 0 order-1", worker: correct,
 		helper: `accept("order-1")` + "\n" + `r.execute_command("ZADD", "later", 1, "order-1")` + "\n" + `r.execute_command("ZREM", "later", "order-1")`,
 		story:  "taken from later by helper's ZREM", advice: "send ZREM after that"},
+	{kind: cause.MovedInTwoSteps, setup: inList, worker: `r.lmove("q", "busy")`, second: `r.lrem("busy", 1, "order-1")`,
+		story: "taken from busy by second's LREM", advice: "send LREM after that"},
+	{kind: cause.AddIgnored, only: "lost-request:w1:L3:XADD:1", job: "fails: [order-1]", worker: claims + do + `; attempt(r.xadd, "dlq", f);` + ack,
+		story: "XADD at line 3, which was to add it to dlq", advice: "Send XACK only if XADD has succeeded"},
+	{kind: cause.AckedEarly, setup: empty, worker: claims + ack, helper: `db.put("outbox", "order-1"); accept("order-1"); r.xadd("q", {"order": "order-1"})` +
+		`; r.ping(); r.ping(); db.delete("outbox", "order-1")`, story: "acknowledged by worker's XACK", advice: "Send XACK only after"},
 	{kind: cause.ReadWithNoAck, worker: `r.xreadgroup("g", me, {"q": ">"}, noack=True)`, story: "NOACK by worker's XREADGROUP", advice: "without NOACK"},
 	{kind: cause.Popped, setup: inList, worker: pops + " work(m[1])", story: "popped from q by worker's BLPOP", advice: "BLMOVE"},
+	{kind: cause.Popped, setup: "PING", worker: pops + " pass", helper: `sleep(1); r.rpush("q", "order-1")`, story: "popped from q by worker's BLPOP", advice: "BLMOVE"},
 	{kind: cause.Removed, setup: inList, worker: moves + ` r.lrem("busy", 1, m); work(m)`, story: "removed from busy by worker's LREM", advice: "Send LREM only after"},
 	{kind: cause.DeletedByOthers, setup: inGroup + "; XGROUP CREATE q billing 0", worker: late,
 		biller: `id, f = r.xreadgroup("billing", me, {"q": ">"})[0][1][0]` + "\n" + `work(f["order"]); r.xack("q", "billing", id); r.xdel("q", id)`,
@@ -82,7 +89,14 @@ var standstills = []example{
 	{kind: cause.AckMissed, worker: reads + do + `; r.xack("q", "other", id)`, story: "XACK at line 3 acknowledged nothing", advice: "XACK answers 0"},
 	{kind: cause.PendingDeleted, worker: reads + ` r.xdel("q", id)`, story: "XDEL at line 3 has deleted its entry", advice: "Send XDEL only"},
 	{kind: cause.LeftInList, setup: inList, worker: moves + ` work(m); r.lrem("busy", 1, m)`, story: "moved to busy by worker's BLMOVE", advice: "LRANGE"},
+	{kind: cause.NeverPutBack, setup: inList, worker: `r.lmove("q", "busy")` + "\n" + `while True: r.lrange("busy", 0, -1); sleep(60)`,
+		story: "LRANGE at line 2 kept looking", advice: "out of busy"},
+	{kind: cause.NeverWorked, worker: claims + " pass", story: "last by worker's XAUTOCLAIM at line 2, and email was never tried"},
+	{kind: cause.NeverAcked, worker: reads + do + `; r.xdel("q", id)`, story: "never acknowledged in q", advice: "Send XACK"},
+	{kind: cause.LetteredInVain, job: "fails: [order-1]", worker: claims + do + `; r.xadd("dlq", f, maxlen=1, approximate=False)`, story: "added to dlq by worker's XADD", advice: "only a copy"},
 	{kind: cause.NeverRemoved, setup: inList, worker: moves + " work(m)", story: "never removed from busy", advice: "Send LREM"},
+	{kind: cause.KeepsComing, worker: correct, helper: `while True: r.xadd("q", {"order": "order-1"}); sleep(5)`, story: "last by helper's XADD at line 1", advice: "Once XADD has added"},
+	{kind: cause.KeepsRedone, setup: inList, worker: `while True: work(r.lindex("q", 0), key="k")`, story: "work at line 1 has been called for it", advice: "remove the message"},
 	{kind: cause.NeverSetAside, job: "fails: [order-1]", worker: correct, story: "never set aside", advice: "dead-letter queue"},
 }
 
@@ -93,9 +107,13 @@ var obstacles = []example{
   sleep(60)`, story: "SET at line 3 keeps finding lock taken", advice: "SET lock … NX PX"},
 	{kind: cause.NoGroup, setup: inStream, worker: `while True: attempt(r.xreadgroup, "g", me, {"q": ">"}); sleep(60)`, story: "NOGROUP for q", advice: "XGROUP CREATE"},
 	{kind: cause.KeepsRefused, worker: `while True: attempt(r.lpop, "q"); sleep(60)`, story: "LPOP at line 1 on q keeps getting WRONGTYPE"},
-	{kind: cause.KeepsAsking, setup: inList, worker: `while True: r.blpop("other", 60)`, story: "BLPOP at line 1 kept asking for other"},
+	{kind: cause.ReadsOtherKey, setup: inList, worker: `while True: r.blpop("other", 60)`, story: "BLPOP at line 1 kept reading other", advice: "keeps reading q"},
+	{kind: cause.ReadsOldOnly, worker: `while True: r.xreadgroup("g", me, {"q": "0"}); sleep(60)`, story: "XREADGROUP at line 1 kept reading its own backlog", advice: "Read with >"},
+	{kind: cause.KeepsAsking, setup: inList, worker: `while True: r.get("go"); sleep(60)`, story: "GET at line 1 kept asking for go"},
 	{kind: cause.WorkersEnded, worker: "r.ping()", story: "every worker for email has ended", advice: "keep reading"},
-	{kind: cause.CrashLoop, worker: `r.xgroup_create("q", "g", "0")`, story: "BUSYGROUP", advice: "start cleanly"},
+	{kind: cause.CrashLoop, setup: inStream, worker: `r.xgroup_create("q", "g", "0")` + "\n" + correct, story: "BUSYGROUP", advice: "Ignore BUSYGROUP"},
+	{kind: cause.CrashLoop, worker: `if not r.setnx("started", 1): r.lpop("q")` + "\n" + correct, story: "WRONGTYPE", advice: "start cleanly"},
+	{kind: cause.AlwaysCrashes, worker: `r.lpop("q")`, story: "WRONGTYPE"},
 }
 
 var duplicates = []example{

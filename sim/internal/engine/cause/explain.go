@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 
 // manyFailures is more than any usual limit on deliveries.
 const manyFailures = 5
+
+// manyTimes is more often than any run of faults can bring a message back.
+const manyTimes = 100
 
 // Circumstances are what a trial knows of its run, beside the events.
 type Circumstances struct {
@@ -96,7 +100,11 @@ func (in *inquiry) deadLetter() Cause {
 // obstacle is what keeps the workers from getting on at all, if there is such a thing.
 func (in *inquiry) obstacle() Cause {
 	if in.CrashLoop > 0 {
-		return Cause{Kind: CrashLoop, Count: in.CrashLoop, Detail: in.LastError.Error()}
+		c := Cause{Kind: CrashLoop, Count: in.CrashLoop, Detail: in.LastError.Error()}
+		if in.Gaps == nil {
+			c.Kind = AlwaysCrashes
+		}
+		return c
 	}
 	for _, a := range in.habits {
 		switch {
@@ -124,13 +132,25 @@ func (in *inquiry) standstill() Cause {
 	// With no fault to blame, or after a second go, the worker has had its chance to finish.
 	leftUnfinished := v.Performed > 0 && (in.Gaps == nil || tr.attempts > 2)
 	switch {
+	case tr.attempts == 0 && tr.deliveries > manyTimes:
+		c.Kind, c.Count = NeverWorked, tr.deliveries
+	case v.Performed == 0 && tr.failures > manyFailures && tr.lettered.Name != "":
+		c.Kind, c.Then, c.Count = LetteredInVain, tr.lettered, tr.failures
 	case v.Performed == 0 && tr.failures > manyFailures:
 		c.Kind, c.Count = NeverSetAside, tr.failures
+	case v.Performed > 0 && tr.adds > manyTimes:
+		c.Kind, c.By, c.Count = KeepsComing, tr.added, tr.adds
+	case v.Performed > 0 && tr.attempts > manyTimes && v.Place < fate.Processing:
+		c.Kind, c.By, c.Count = KeepsRedone, tr.latest.Request, tr.attempts
 	case v.Place == fate.Processing && leftUnfinished:
 		c.Kind = NeverRemoved
 	case v.Place == fate.Processing:
 		c.Kind = LeftInList
-	case v.Place == fate.Pending && leftUnfinished:
+		if i := slices.IndexFunc(in.habits, func(a action) bool { return a.Name == "LRANGE" && a.Key == v.In }); i >= 0 {
+			c.Kind, c.Then = NeverPutBack, in.habits[i].Request
+		}
+	case leftUnfinished && (v.Place == fate.Pending || isGroupRead(tr.delivered)):
+		c.Key = tr.delivered.Key
 		if c.Kind, c.Then = NeverAcked, in.Tracker.habits.lastVainAck; c.Then.Name != "" {
 			c.Kind = AckMissed
 		}
@@ -165,10 +185,19 @@ func (in *inquiry) whyUnclaimed() (Kind, Request) {
 
 // distraction is what the workers keep asking for while a message waits for them.
 func (in *inquiry) distraction() Cause {
-	for _, a := range in.habits {
-		if a.job == in.verdict.Job && a.Key != "" {
-			return Cause{Kind: KeepsAsking, By: a.Request}
-		}
+	queue := cmp.Or(in.verdict.In, in.verdict.Job.Queues[0])
+	asked := slices.DeleteFunc(slices.Clone(in.habits), func(a action) bool { return a.job != in.verdict.Job || a.Key == "" })
+	reads := slices.DeleteFunc(slices.Clone(asked), func(a action) bool { return !readsQueue(a) })
+	ofQueue := slices.DeleteFunc(slices.Clone(reads), func(a action) bool { return !slices.Contains(a.args, queue) })
+	switch {
+	case len(asked) == 0:
+		return Cause{}
+	case len(reads) == 0:
+		return Cause{Kind: KeepsAsking, By: asked[0].Request, Key: queue}
+	case len(ofQueue) == 0:
+		return Cause{Kind: ReadsOtherKey, By: reads[0].Request, Key: queue}
+	case !slices.ContainsFunc(ofQueue, func(a action) bool { return !readsBacklog(a) }):
+		return Cause{Kind: ReadsOldOnly, By: ofQueue[0].Request, Key: queue}
 	}
-	return Cause{}
+	return Cause{Kind: KeepsAsking, By: ofQueue[0].Request, Key: queue}
 }

@@ -43,7 +43,7 @@ func (h *habits) note(a action) {
 	case a.reply.IsError():
 	case isClaim(a):
 		h.lastClaim = a.Request
-	case a.Name == "XREADGROUP" && a.args[len(a.args)-1] != ">":
+	case readsBacklog(a):
 		h.lastBacklogRead = a.Request
 	case a.Name == "XREAD" && slices.Contains(a.args, "$"):
 		h.lastFromLatest = a.Request
@@ -86,6 +86,21 @@ func isClaim(a action) bool {
 		return command.ParseRead(a.args).Claim > 0
 	}
 	return false
+}
+
+// readsBacklog reports whether a command asks for the entries that its consumer has had already.
+func readsBacklog(a action) bool { return a.Name == "XREADGROUP" && a.args[len(a.args)-1] != ">" }
+
+// isGroupRead reports whether what a command delivers stays pending.
+func isGroupRead(a action) bool {
+	return a.Name == "XCLAIM" || a.Name == "XAUTOCLAIM" || a.Name == "XREADGROUP" && !command.ParseRead(a.args).NoAck
+}
+
+// readsQueue reports whether a command asks a stream or a list for its next message.
+func readsQueue(a action) bool {
+	return slices.Contains([]string{
+		"XREAD", "XREADGROUP", "LPOP", "RPOP", "BLPOP", "BRPOP", "LMPOP", "BLMPOP", "LMOVE", "BLMOVE", "RPOPLPUSH", "BRPOPLPUSH",
+	}, a.Name)
 }
 
 // isLockRefused reports whether a command asked for a key that must not exist, and found it.

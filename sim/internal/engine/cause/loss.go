@@ -20,7 +20,7 @@ func (in *inquiry) loss() Cause {
 	by := culprit(fell)
 	c := Cause{By: by.Request, Key: cmp.Or(by.Key, fell.from, v.Job.Queues[0])}
 	// A key that a worker names before it has tried the work is more likely its mark than a place to rest.
-	putAside := by.job == nil || fell.latest.outcome == fate.Failed || in.trail.deliveries == 0 || adds(by.Name)
+	putAside := by.job == nil || fell.latest.outcome == fate.Failed || in.trail.deliveries == 0 || adds(by.Name) || in.reclaims(by)
 	switch {
 	case v.Place == fate.InTable:
 		c.Kind, c.Key = LeftInTable, v.In
@@ -36,6 +36,11 @@ func (in *inquiry) loss() Cause {
 		return in.obstacle()
 	}
 	return c
+}
+
+// reclaims reports whether a command is about a message that was last delivered to another actor.
+func (in *inquiry) reclaims(by action) bool {
+	return by.Name == "LREM" && in.trail.deliveries > 0 && in.trail.delivered.Actor != by.Actor
 }
 
 // culprit is the command that made a message fall. Of a transaction or a Lua script, it is the last one inside that could have.
@@ -111,6 +116,8 @@ func (in *inquiry) refine(c *Cause, by action, fell fall) {
 		switch {
 		case tr.deliveries == 0 && slices.Contains(by.args, "$"):
 			c.Kind = ReadFromLatest
+		case tr.latest.outcome == fate.Skipped:
+			c.Kind, c.Detail = AckedAsSkipped, tr.latest.key
 		case tr.saved.Name != "":
 			c.Kind, c.Then = PlaceSavedEarly, tr.saved.Request
 		case in.Tracker.habits.lastFromLatest.Name != "":
@@ -129,15 +136,18 @@ func (in *inquiry) refineTaking(c *Cause, by action, fell fall) {
 	switch {
 	case by.Name == program.Commit && in.acceptedBy(by):
 		c.Kind = NeverAdded
+	case tr.unsent.Name != "" && tr.unsent.Actor == by.Actor:
+		c.Kind, c.Then = AddIgnored, tr.unsent
 	case gap >= 0:
 		c.Kind, c.Then = MovedInTwoSteps, in.Gaps[gap].Before
 	case deletes && by.job != in.verdict.Job:
 		c.Kind = DeletedByOthers
 	case c.Kind == AckedEarly && by.job != nil && by.job != in.verdict.Job:
 		c.Kind = AckedByOthers
-	case by.job == nil || fell.from != "" && tr.adds == 0:
-		c.Kind = MovedInTwoSteps // it is no worker, so it can only have meant to pass the message on
+	case by.job == nil || fell.from != "" && tr.adds == 0 || in.reclaims(by):
+		c.Kind = MovedInTwoSteps // it was not given the message to work on, so it can only have meant to pass the message on
 	case c.Kind == Popped && tr.latest.outcome != fate.Failed:
+	case c.Kind != Popped && fell.latest.Name == "" && tr.attempts > 0: // it was let go before its first attempt
 	case tr.latest.outcome == fate.Skipped:
 		c.Kind, c.Detail = AckedAsSkipped, tr.latest.key
 	case tr.latest.outcome == fate.Failed && in.hasStrayLetters():

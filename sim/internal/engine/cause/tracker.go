@@ -14,6 +14,9 @@ import (
 // maxVerdictsRead bounds the work of following a run with very many messages. Past it, a loss has no known cause.
 const maxVerdictsRead = 200_000
 
+// passedOnKept bounds the adds that are remembered of one actor.
+const passedOnKept = 100
+
 // Tracker keeps what a run's events show of each message. It must be told all of them, from the start of the set-up.
 type Tracker struct {
 	sc    *scenario.Scenario
@@ -27,6 +30,7 @@ type Tracker struct {
 
 	groupMoves []action // the latest that put each group somewhere
 	habits     habits
+	passedOn   map[string][]string // the messages that each actor has added to a queue since it last waited
 }
 
 type jobMessage struct {
@@ -46,6 +50,7 @@ type action struct {
 type trail struct {
 	adds       int
 	added      Request // the latest
+	unsent     Request // an add that was lost on its way, unless another has followed or its actor has died
 	lettered   Request
 	acked      action // the latest
 	delivered  action // the latest
@@ -97,7 +102,7 @@ func safetyOf(place fate.Place) safety {
 
 // NewTracker returns a tracker for a world in which nothing has happened yet.
 func NewTracker(sc *scenario.Scenario, w *world.World) *Tracker {
-	return &Tracker{sc: sc, world: w, trails: map[string]*trail{}, falls: map[jobMessage]fall{}, habits: newHabits()}
+	return &Tracker{sc: sc, world: w, trails: map[string]*trail{}, falls: map[jobMessage]fall{}, habits: newHabits(), passedOn: map[string][]string{}}
 }
 
 func (t *Tracker) trail(message string) *trail {
@@ -109,6 +114,7 @@ func (t *Tracker) trail(message string) *trail {
 
 // Event follows the world. It reports whether the event has put a message at risk.
 func (t *Tracker) Event(e *world.Event) (fell bool) {
+	t.followActor(e)
 	switch e.Kind {
 	case world.Work:
 		t.attempted(e)
@@ -122,10 +128,11 @@ func (t *Tracker) Event(e *world.Event) (fell bool) {
 		return false
 	}
 	a := action{requestOf(e.Actor, e.Line, e.Args), e.Args, e.Reply, t.world.Actors.Peek(e.Actor).Job}
-	changed := t.changes != t.world.Changes()
+	// A parked read makes its change within the command that wakes it, and its own event comes later.
+	changed := t.changes != t.world.Changes() || e.Kind != world.Command && slices.ContainsFunc(e.Moves, func(m fate.Move) bool { return m.Names != nil })
 	t.changes = t.world.Changes()
 	for _, move := range e.Moves {
-		t.moved(a, move)
+		t.moved(mover(a, e.Inner, move), move)
 	}
 	if e.Moves == nil && !e.Reply.IsError() {
 		t.noteMention(a, changed)
@@ -142,6 +149,38 @@ func (t *Tracker) Event(e *world.Event) (fell bool) {
 		return t.readFates(a, e.Inner)
 	}
 	return false
+}
+
+// followActor keeps what is known of an actor's latest adds.
+func (t *Tracker) followActor(e *world.Event) {
+	switch e.Kind {
+	case world.Sleep, world.Block:
+		delete(t.passedOn, e.Actor)
+	case world.Kill, world.Crash:
+		delete(t.passedOn, e.Actor)
+		for _, tr := range t.trails {
+			if tr.unsent.Actor == e.Actor {
+				tr.unsent = Request{}
+			}
+		}
+	case world.LostRequest:
+		lost := requestOf(e.Actor, e.Line, e.Args)
+		for name, tr := range t.trails {
+			if adds(lost.Name) && t.world.Ledger.Messages.Mentions(name, e.Args[1:]...) {
+				tr.unsent = lost
+			}
+		}
+	}
+}
+
+// mover is the command that made a move. Of a transaction or a Lua script, it is the one inside that added the message.
+func mover(a action, inner []world.Ran, move fate.Move) action {
+	for _, ran := range inner {
+		if inside := requestOf(a.Actor, a.Line, ran.Args); move.Verb == fate.Added && adds(inside.Name) && inside.Key == move.Key {
+			return action{inside, ran.Args, ran.Reply, a.job}
+		}
+	}
+	return a
 }
 
 // NoteExpiry is for when the clock has moved. It reports whether that has put a message at risk.
@@ -198,6 +237,10 @@ func (t *Tracker) readFates(by action, inner []world.Ran) (fell bool) {
 			t.falls[key], fell = fall{now, by, inner, "", t.trail(v.Name).latest}, true
 		case !hasFallen:
 			t.falls[key], fell = fall{now, by, inner, v.In, t.trail(v.Name).latest}, true
+		case now < before.to && slices.Contains(t.passedOn[by.Actor], v.Name) && before.latest.outcome != fate.Failed:
+			// A relay may drop its own copy of what it has passed on. The blame stays with whoever took the message from the queue.
+			before.to, before.from = now, ""
+			t.falls[key] = before
 		case now < before.to:
 			t.falls[key], fell = fall{now, by, inner, before.from, t.trail(v.Name).latest}, true
 		case now == elsewhere:
@@ -244,9 +287,17 @@ func (t *Tracker) moved(a action, move fate.Move) {
 			tr.acked = a
 		case move.Verb == fate.Accepted:
 		case move.Key == t.sc.DLQ:
-			tr.lettered = a.Request
+			tr.lettered, tr.unsent = a.Request, Request{}
 		case slices.Contains(t.sc.Queues, move.Key):
-			tr.adds, tr.added = tr.adds+1, a.Request
+			tr.adds, tr.added, tr.unsent = tr.adds+1, a.Request, Request{}
+			for _, job := range t.sc.Jobs {
+				if slices.Contains(job.Queues, move.Key) {
+					delete(t.falls, jobMessage{job, name})
+				}
+			}
+			if len(t.passedOn[a.Actor]) < passedOnKept {
+				t.passedOn[a.Actor] = append(t.passedOn[a.Actor], name)
+			}
 		}
 	}
 }

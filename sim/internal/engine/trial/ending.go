@@ -48,6 +48,7 @@ type ending struct {
 	shown    int  // the count of events at which a replay of a failure ends
 	holdAt   int64
 	cycle    world.Cycle
+	returns  returns
 	stop     *Stop
 }
 
@@ -92,7 +93,7 @@ func (t *Trial) ends(stop func() bool) bool {
 		e.restedAt, e.openings = events, len(t.injector.openings)
 	}
 	switch {
-	case t.progress.duplicated || t.Quiet() >= horizon:
+	case t.progress.duplicated || e.returns.endless != nil || t.Quiet() >= horizon:
 		return true
 	case !e.atRest && t.traffic == nil && !slices.ContainsFunc(t.workers, (*worker).down) && e.cycle.Closed(t.world):
 		return true

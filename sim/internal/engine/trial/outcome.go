@@ -92,6 +92,7 @@ func (t *Trial) Outcome() (Outcome, error) {
 	if len(verdicts) == 0 && t.Plan.Faults == nil {
 		return Outcome{}, reason.NoMessages
 	}
+	verdicts = t.ending.returns.blame(verdicts)
 	o := Outcome{
 		Plan: t.Plan, Firings: slices.Clone(t.record.firings), Passed: true, Fate: fate.Done, Length: t.record.events, Shown: t.world.Events(),
 		Openings: t.injector.openings, Reached: slices.Collect(maps.Keys(t.injector.reached)), IdleLimit: t.world.Activity.IdleLimit(),

@@ -141,8 +141,12 @@ func (t *Trial) Event(e world.Event) {
 	case world.Start:
 		worker.replaceAt = 0
 	case world.Work:
-		// A message that fails only so many times is nearer to its success, though nothing shows it.
-		if e.Outcome == fate.Failed && worker.actor.Job.Fails[e.Name] != scenario.Always {
+		if e.Outcome == fate.Skipped {
+			t.ending.returns.note(worker.actor.Job, e.Name)
+			t.ending.atRest = false
+		}
+		// Attempts are counted outside Redis, so two rounds that have one differ, unless its message always fails.
+		if e.Outcome != fate.Failed || worker.actor.Job.Fails[e.Name] != scenario.Always {
 			t.ending.cycle.StartOver(t.world)
 		}
 		if e.Outcome == fate.Failed && t.record.failures[e.Name] <= maxFailures {
