@@ -169,6 +169,24 @@ func TestARunThatALimitEndsIsUndecidedUnlessAnotherFails(t *testing.T) {
 	}
 }
 
+func TestAKeyThatGrowsAllDayDoesNotHoldUpTheVerdict(t *testing.T) {
+	testenv.Long(t)
+	const neverWorks = `while True:
+    r.xreadgroup("g", me, {"orders": ">"}, block=10000)
+    for id, fields in r.xautoclaim("orders", "g", me, 10000)[1]:
+        %s`
+	for repeated, want := range map[string]string{
+		"r.xadd('orders', fields); r.xack('orders', 'g', id)": "failed",
+		"r.rpush('log', fields['order'])":                     "undecided",
+		"r.xadd('log', fields)":                               "undecided",
+	} {
+		report := explore(t, workerOf(t, fmt.Sprintf(neverWorks, repeated)), sim.ExploreOptions{})
+		if story := report.Told()[0].Story; report.Verdict != want || strings.Contains(story, "kept growing") != (want == "undecided") {
+			t.Errorf("with %s it has %s: %s", repeated, report.Verdict, story)
+		}
+	}
+}
+
 func TestAPassSaysWhichLinesItHasNotTested(t *testing.T) {
 	source := strings.Replace(recovering("polls = 0", "r.xlen('orders')"), "polls += 1", "if r.exists('never'):\n        r.delete('orders')", 1)
 	report := explore(t, workerOf(t, source), sim.ExploreOptions{})

@@ -101,6 +101,9 @@ func why(s *trial.Stop) string {
 	if s.Events > 0 {
 		return say("it had reached the limit of {count} events", "count", s.Events)
 	}
+	if s.Grew {
+		return "a key or table with messages in it kept growing"
+	}
 	return "the search had used its share of the processor"
 }
 

@@ -86,10 +86,11 @@ func (l *Ledger) locateElsewhere(j *job, redis Redis, at locations) {
 	}
 	for _, key := range l.otherKeys {
 		if !l.servesAnother(j, key) {
-			put(l.snapshots.of(key, redis).resting(&l.Messages), InOtherKey, key)
+			put(l.snapshots.resting(key, redis), InOtherKey, key)
 		}
 	}
 	for _, t := range l.Database.Tables {
+		l.snapshots.effort += len(t.Rows)
 		for _, row := range t.Rows {
 			put(l.Messages.mentioned(row.Key, row.Value), InTable, t.Name)
 		}

@@ -72,5 +72,8 @@ func (l *Ledger) fateOf(v Verdict, found location) Fate {
 	return Lost
 }
 
+// Effort is how many elements of keys and tables have been gone through to find the fates so far.
+func (l *Ledger) Effort() int { return l.snapshots.effort }
+
 // Finalize says that nothing more will happen, so that a message which rests elsewhere is lost.
 func (l *Ledger) Finalize() { l.final = true }

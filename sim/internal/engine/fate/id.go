@@ -15,10 +15,12 @@ func fullID(id string) string {
 }
 
 // After reports whether stream ID a is greater than b.
-func After(a, b string) bool {
+func After(a, b string) bool { return compareIDs(a, b) > 0 }
+
+func compareIDs(a, b string) int {
 	aTime, aSeq := splitID(a)
 	bTime, bSeq := splitID(b)
-	return cmp.Or(cmp.Compare(aTime, bTime), cmp.Compare(aSeq, bSeq)) > 0
+	return cmp.Or(cmp.Compare(aTime, bTime), cmp.Compare(aSeq, bSeq))
 }
 
 func splitID(id string) (millis, seq uint64) {

@@ -61,6 +61,7 @@ func (l *Ledger) locate(j *job, redis Redis) locations {
 	}
 	if dlq := l.sc.DLQ; dlq != "" {
 		at.putAll(l.snapshots.of(dlq, redis).elements, DeadLetter, dlq)
+		l.snapshots.effort += len(l.snapshots.of(dlq, redis).entries)
 		for _, entry := range l.snapshots.of(dlq, redis).entries {
 			at.putAll(l.Messages.lettered(entry.At(1).Texts()), DeadLetter, dlq)
 		}
@@ -113,12 +114,12 @@ func (l *Ledger) locateInStream(j *job, key string, s *snapshot, at locations) {
 			positions = append(positions, id)
 		}
 	}
-	for _, entry := range s.entries {
-		id := entry.At(0).Str
-		if positions == nil {
-			at.put(byID[id], Unread, key)
-		} else if slices.ContainsFunc(positions, func(p string) bool { return After(id, p) }) {
-			at.put(byID[id], Ahead, key)
-		}
+	entries, place := s.entries, Unread
+	if positions != nil {
+		entries, place = s.after(slices.MinFunc(positions, compareIDs)), Ahead
+	}
+	l.snapshots.effort += len(entries)
+	for _, entry := range entries {
+		at.put(byID[entry.At(0).Str], place, key)
 	}
 }

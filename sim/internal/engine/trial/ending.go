@@ -37,6 +37,10 @@ const (
 	eventsInVain = 400
 )
 
+// maxEffort is the most elements that are read back between one step of progress and the next. A key
+// that grows with every round would otherwise make a day cost the square of its length.
+const maxEffort = 3_000_000
+
 // pollsShown is how many times programs poll in vain, where a replay would show it, before the rest is leapt over.
 const pollsShown = 16
 
@@ -52,10 +56,11 @@ type ending struct {
 	stop     *Stop
 }
 
-// Stop is why a run was ended before its fates were final.
+// Stop is why a run was ended before its fates were final. If nothing here says why, it was the limit on processor time.
 type Stop struct {
 	At     int64 // on the virtual clock
-	Events int   // the limit that it reached, or 0 if it was one on processor time
+	Events int   // the limit that it reached, if it was the one on events
+	Grew   bool  // its keys had become too costly to read back
 }
 
 // noteworthy has a replay go on for a little after the present event.
@@ -105,6 +110,8 @@ func (t *Trial) ends(stop func() bool) bool {
 	switch {
 	case events > MaxEvents:
 		e.stop = &Stop{At: t.world.Now(), Events: MaxEvents}
+	case t.world.Ledger.Effort() > t.progress.effortThen+maxEffort:
+		e.stop = &Stop{At: t.world.Now(), Grew: true}
 	case stop != nil && stop():
 		e.stop = &Stop{At: t.world.Now()}
 	default:

@@ -27,6 +27,7 @@ type progress struct {
 
 	best       int // the highest score so far
 	advancedAt int64
+	effortThen int   // the ledger's
 	messages   int   // how many are awaited
 	newestAt   int64 // when that number last grew
 }
@@ -73,7 +74,7 @@ func (t *Trial) Awaits(message string) bool { return t.traffic == nil || t.progr
 
 // advance notes that the run has moved on.
 func (t *Trial) advance() {
-	t.progress.advancedAt = t.world.Now()
+	t.progress.advancedAt, t.progress.effortThen = t.world.Now(), t.world.Ledger.Effort()
 	t.causes.StartOver()
 	t.ending.cycle.StartOver(t.world)
 	t.ending.noteworthy(t.world.Events())
