@@ -172,7 +172,7 @@ var simOrder = [][]string{
 	{"sim/internal/engine/play"},
 	{"sim/internal/engine/edit", "sim/words"},
 	{"sim"},
-	{"sim/stage", "sim/gradetest"},
+	{"sim/stage", "sim/gradetest", "sim/internal/mutants"},
 	{"sim/live"},
 }
 
