@@ -5,28 +5,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
+	"strings"
 	"time"
 
 	"github.com/acklab/acklab/sim/internal/engine/grader"
+	"github.com/acklab/acklab/sim/internal/engine/grading"
 	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
+	"github.com/acklab/acklab/sim/words"
 )
 
-const (
-	defaultPatience = 15 * time.Second
-	// A run is mostly idle, so the number at once is bounded by memory and not by cores.
-	defaultParallel = 32
-	gradeBudget     = 300
-)
+const gradeBudget = 300
 
 // GradeOptions say what to grade, and how. Only Command is needed.
 type GradeOptions struct {
 	// Command is the program and its arguments. It is run many times, and many at once.
 	Command []string
+	// Produce is a command that takes the place of the task's set-up. It runs to its end before the
+	// worker starts, and adds the messages that MESSAGES names. Each must then be performed exactly once.
+	Produce []string
+	// Verify is a command that takes the place of WORK_URL. It prints a line with a message's name
+	// for each time that the message has been performed. It is run many times.
+	Verify []string
 	// Env is added to this process's environment, as "KEY=value".
 	Env []string
-	// Dir is where the program runs. "" is the current folder.
+	// Dir is where the commands run. "" is the current folder.
 	Dir     string
 	Backend *Backend
 
@@ -34,18 +37,29 @@ type GradeOptions struct {
 	// for its queue, its group, the field that names a message, and its dead-letter queue.
 	Stream, Group, Field, DLQ string
 
-	// Patience is the real time that the program gets to show progress before a run fails. 0 means 15 s.
+	// Quick leaves out the runs in real time. The grading then takes seconds, and says nothing of the program's own timers.
+	Quick bool
+	// Patience is the real time that the program gets to recover a message. 0 means 5 minutes.
 	Patience time.Duration
-	// Parallel is the most runs at once. 0 means 32.
+	// Parallel is the most runs at once. 0 means as many as fit in 3 GiB.
 	Parallel int
-	// Budget is the most runs. A larger space is sampled evenly. 0 means 300.
+	// Budget is the most runs. The faults around the work come first. 0 means 300.
 	Budget int
 	// SameName gives a replacement the CONSUMER of the process that it replaces.
 	SameName bool
 	// Only is the name of the one run to make, or "".
 	Only string
-	// Progress, if not nil, is told of each run as it ends.
+
+	// Progress, if not nil, is told of each run of the sweep as it ends.
 	Progress func(done, planned int)
+	// The rest may be nil too, and are called by one goroutine at a time.
+
+	// Doubted is told of each run that fails in the sweep, and is to be confirmed in real time.
+	Doubted func(Trial)
+	// Swept is given the report so far, before the first wait in real time.
+	Swept func(*Report)
+	// Waiting is told once a second what the grading is waiting for, and for how long it has been.
+	Waiting func(what string, waited time.Duration)
 }
 
 // Grade is [Explore] with a real program in the place of a scenario's workers.
@@ -61,90 +75,42 @@ func Grade(ctx context.Context, sc *Scenario, opts GradeOptions) (*Report, error
 	case trial.HostedJob(sc.Spec) == nil:
 		return nil, fmt.Errorf("%s is not a task: it needs an actor with a `job`, whose place the program takes", sc.Name)
 	}
-	sc, err := sc.renamed(opts)
+	sc, err := sc.taskFor(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	processes, err := grader.Open(grader.Config{Command: opts.Command, Env: opts.Env, Dir: opts.Dir, Patience: cmp.Or(opts.Patience, defaultPatience)})
+	engine := opts.forEngine(sc)
+	result, err := grading.Grade(ctx, sc.Spec, engine)
 	if err != nil {
 		return nil, err
 	}
-	defer processes.Close()
-	g := &grading{
-		sc: sc, opts: opts, processes: processes, places: make(chan struct{}, cmp.Or(opts.Parallel, defaultParallel)),
-		replays: map[string]*play.Replay{}, confirmations: map[Fate]*confirmation{},
-	}
-	// A run that waits for another's confirmation gives up its place, so places is the only limit.
-	budget := cmp.Or(opts.Budget, gradeBudget)
-	found, err := play.Search{Budget: budget, Only: opts.Only, Progress: opts.Progress}.Run(ctx, sc.Spec, nil, budget, g.run)
-	if err != nil {
-		return nil, err
-	}
-	report := newReport(sc, Workers{SameName: opts.SameName}, found)
-	report.Replays = g.replays
+	report := newReport(sc, Workers{SameName: opts.SameName}, result.Findings)
+	report.Replays = result.Replays
+	report.Untested = strings.TrimSpace(report.Untested + " " + words.Ungraded(engine, result))
 	return report, nil
 }
 
-// grading is one call of Grade.
-type grading struct {
-	sc        *Scenario
-	opts      GradeOptions
-	processes *grader.Grader
-	places    chan struct{} // one for each run under way
-
-	mu            sync.Mutex
-	replays       map[string]*play.Replay
-	confirmations map[Fate]*confirmation
-}
-
-// confirmation is the careful rerun of the first failure with some fate. It is locked while that is under way.
-type confirmation struct {
-	sync.Mutex
-	failed, passed bool
-}
-
-// run carries out a plan, and confirms a failure by a careful run. Once one is
-// confirmed the program is at fault, and others with that fate are believed.
-func (g *grading) run(ctx context.Context, plan trial.Plan, idleLimit int64) (trial.Outcome, error) {
-	outcome, err := g.attempt(ctx, plan, idleLimit, false)
-	if err != nil || outcome.Passed || outcome.Sure {
-		return outcome, err
+func (opts GradeOptions) forEngine(sc *Scenario) grading.Options {
+	o := grading.Options{
+		Config: grader.Config{Command: opts.Command, Env: opts.Env, Dir: opts.Dir, Patience: cmp.Or(grader.Patience(opts.Patience), grader.DefaultPatience)},
+		Play:   play.Config{Backend: opts.Backend.Engine(), Workers: play.Workers{SameName: opts.SameName}},
+		Search: play.Search{Budget: cmp.Or(opts.Budget, gradeBudget), Only: opts.Only, Progress: opts.Progress},
+		Quick:  opts.Quick, Parallel: opts.Parallel,
 	}
-	g.mu.Lock()
-	first := cmp.Or(g.confirmations[outcome.Fate], &confirmation{})
-	g.confirmations[outcome.Fate] = first
-	g.mu.Unlock()
-
-	first.Lock()
-	switch {
-	case first.failed:
-		first.Unlock()
-		return outcome, nil
-	case first.passed:
-		// Timing has misled once, so each failure needs a rerun, and they need not wait for each other.
-		first.Unlock()
-		return g.attempt(ctx, plan, idleLimit, true)
+	if len(opts.Produce) > 0 {
+		o.Produce = opts.Produce
 	}
-	defer first.Unlock()
-	outcome, err = g.attempt(ctx, plan, idleLimit, true)
-	first.failed, first.passed = err == nil && !outcome.Passed, outcome.Passed
-	return outcome, err
-}
-
-func (g *grading) attempt(ctx context.Context, plan trial.Plan, idleLimit int64, careful bool) (trial.Outcome, error) {
-	select {
-	case g.places <- struct{}{}:
-		defer func() { <-g.places }()
-	case <-ctx.Done():
-		return trial.Outcome{}, ctx.Err()
+	if len(opts.Verify) > 0 {
+		o.Verify = opts.Verify
 	}
-	config := play.Config{Backend: g.opts.Backend.Engine(), Workers: play.Workers{SameName: g.opts.SameName}}
-	replay, err := play.Host(ctx, g.sc.Spec, config, g.processes, play.HostedRun{Plan: plan, IdleLimit: idleLimit, Careful: careful})
-	if err != nil {
-		return trial.Outcome{}, err
+	if opts.Doubted != nil {
+		o.Doubted = func(outcome trial.Outcome) { opts.Doubted(newTrial(outcome)) }
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.replays[plan.String()] = replay
-	return replay.Outcome, nil
+	if opts.Swept != nil {
+		o.Swept = func(found play.Findings) { opts.Swept(newReport(sc, Workers{SameName: opts.SameName}, found)) }
+	}
+	if opts.Waiting != nil {
+		o.Waiting = func(wait grading.Wait) { opts.Waiting(words.Waiting(wait), wait.For) }
+	}
+	return o
 }

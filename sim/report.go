@@ -23,7 +23,7 @@ type Report struct {
 	Verdict string `json:"verdict"`
 	// Undecided are those that a limit ended before their fates were final.
 	Undecided []Trial `json:"undecided,omitempty"`
-	// Untested says in words which lines no fault has tried, or is "". A pass says nothing of those.
+	// Untested says in words what was not tried, or is "". A pass says nothing of that.
 	Untested string `json:"untested,omitempty"`
 
 	Trials []Trial `json:"-"`
@@ -75,11 +75,13 @@ type Trial struct {
 	Run       string `json:"run"` // its name, which repeats it
 	Passed    bool   `json:"-"`
 	Undecided bool   `json:"-"`
-	Fault     string `json:"fault"`   // in words
-	Fate      Fate   `json:"fate"`    // the worst that a message had
-	Message   string `json:"message"` // the name of that message
-	Story     string `json:"story"`   // the fault and its result, in words
-	Advice    string `json:"advice"`  // "" if the cause is not known
+	// Unconfirmed is true of an undecided run that failed on the virtual clock, and has not been made in real time.
+	Unconfirmed bool   `json:"unconfirmed,omitempty"`
+	Fault       string `json:"fault"`   // in words
+	Fate        Fate   `json:"fate"`    // the worst that a message had
+	Message     string `json:"message"` // the name of that message
+	Story       string `json:"story"`   // the fault and its result, in words
+	Advice      string `json:"advice"`  // "" if the cause is not known
 	// Output is the last lines that a graded program wrote in a run that failed.
 	Output string `json:"output,omitempty"`
 
@@ -88,7 +90,8 @@ type Trial struct {
 
 func newTrial(o trial.Outcome) Trial {
 	return Trial{
-		Run: o.Plan.String(), Passed: o.Passed, Undecided: o.Stopped != nil, Fault: words.Faults(&o), Fate: o.Fate, Message: o.Message,
+		Run: o.Plan.String(), Passed: o.Passed, Undecided: o.Stopped != nil, Unconfirmed: o.Stopped != nil && o.Stopped.Unconfirmed,
+		Fault: words.Faults(&o), Fate: o.Fate, Message: o.Message,
 		Story: words.Story(&o), Advice: words.Advice(&o), Output: o.Output, cause: o.Cause.Kind,
 	}
 }

@@ -9,13 +9,19 @@ import (
 	"github.com/acklab/acklab/sim/words"
 )
 
-// FaultKinds names the columns of a report's table.
-func FaultKinds() []string {
-	names := make([]string, len(trial.Kinds))
-	for i, kind := range trial.Kinds {
-		names[i] = words.FaultKind(kind)
+// FaultKinds names the columns of a table.
+func FaultKinds(table []Row) (names []string) {
+	for _, kind := range kindsOf(table) {
+		names = append(names, words.FaultKind(kind))
 	}
 	return names
+}
+
+func kindsOf(table []Row) []trial.Kind {
+	if slices.ContainsFunc(table, func(row Row) bool { return row.Program == "" }) {
+		return trial.ProcessKinds()
+	}
+	return trial.Kinds
 }
 
 // Row is a line of a program, or a command of a process, under each kind of fault.
@@ -45,7 +51,7 @@ func newTable(sc *Scenario, workers Workers, found play.Findings) []Row {
 		last := o.Firings[len(o.Firings)-1]
 		c := cell{last.Program, trial.Site{Line: last.Line}, last.Kind}
 		if last.Program == "" {
-			c.site.Name = last.Name
+			c.site.Name = o.Labels.Of(last.Name)
 		}
 		before, seen := worst[c]
 		if !seen {
@@ -67,9 +73,9 @@ func newTable(sc *Scenario, workers Workers, found play.Findings) []Row {
 			i, rows = len(rows), append(rows, Row{Text: c.site.Name})
 		}
 		if rows[i].Cells == nil {
-			rows[i].Cells, rows[i].Note = make([]Trial, len(trial.Kinds)), ""
+			rows[i].Cells, rows[i].Note = make([]Trial, len(kindsOf(rows))), ""
 		}
-		rows[i].Cells[slices.Index(trial.Kinds, c.kind)] = newTrial(worst[c])
+		rows[i].Cells[slices.Index(kindsOf(rows), c.kind)] = newTrial(worst[c])
 	}
 	return rows
 }
@@ -79,9 +85,10 @@ func newTable(sc *Scenario, workers Workers, found play.Findings) []Row {
 func emptyRows(sc *Scenario, workers Workers, found play.Findings) (rows []Row) {
 	for _, o := range found.Outcomes {
 		for _, opening := range o.Openings {
-			isNew := func() bool { return !slices.ContainsFunc(rows, func(row Row) bool { return row.Text == opening.Name }) }
+			text := o.Labels.Of(opening.Name)
+			isNew := func() bool { return !slices.ContainsFunc(rows, func(row Row) bool { return row.Text == text }) }
 			if opening.Program == "" && found.Coverage != nil && isNew() {
-				rows = append(rows, Row{Text: opening.Name, Note: words.LineNote(play.Opened)})
+				rows = append(rows, Row{Text: text, Note: words.LineNote(play.Opened)})
 			}
 		}
 	}

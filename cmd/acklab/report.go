@@ -31,6 +31,9 @@ func writeReport(to io.Writer, sc *sim.Scenario, report *sim.Report, backend *si
 	}
 	if len(report.Undecided) > 0 {
 		undecided = fmt.Sprintf(", %d undecided", len(report.Undecided))
+		if report.Undecided[0].Unconfirmed {
+			undecided = fmt.Sprintf(", %d not confirmed (?)", len(report.Undecided))
+		}
 	}
 	passed := report.Runs - len(report.Failures) - len(report.Undecided)
 	fmt.Fprintf(out, "\n%s%s on %s: %d passed, %d failed%s\n", plural(report.Runs, "run"), coverage, backend, passed, len(report.Failures), undecided)
@@ -44,6 +47,8 @@ func verdictWord(trial sim.Trial) string {
 	switch {
 	case trial.Passed:
 		return "ok"
+	case trial.Unconfirmed:
+		return string(trial.Fate) + "?"
 	case trial.Undecided:
 		return "UNDECIDED"
 	}
@@ -80,7 +85,7 @@ func writeTable(out io.Writer, rows []sim.Row) {
 	for i, row := range rows {
 		if i == 0 || row.Program != rows[i-1].Program {
 			var top, bottom []string
-			for _, kind := range sim.FaultKinds() {
+			for _, kind := range sim.FaultKinds(rows) {
 				first, second, found := strings.Cut(kind, " ")
 				if !found {
 					first, second = "", first

@@ -60,7 +60,9 @@ func (f searchFlags) report(ctx context.Context, out io.Writer, sc *sim.Scenario
 		if !trial.Passed {
 			o.status, o.detail = failed, trial.Story+"\n"+trial.Advice+outputBlock(trial.Output)
 		}
-		if trial.Undecided {
+		if trial.Unconfirmed {
+			o.status = skipped
+		} else if trial.Undecided {
 			o.status = cannotRun
 		}
 		outcomes = append(outcomes, o)

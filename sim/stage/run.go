@@ -46,7 +46,12 @@ type Options struct {
 
 // ReplayOf returns what [Start] and [Outline] need to show one of a report's trials.
 func ReplayOf(report *sim.Report, t sim.Trial) (*sim.Scenario, Options) {
-	return report.Scenario, Options{Trial: t.Run, Workers: report.Workers, replay: report.Replays[t.Run]}
+	sc, replay := report.Scenario, report.Replays[t.Run]
+	if replay != nil {
+		sc = new(*sc)
+		sc.Spec = replay.Scenario
+	}
+	return sc, Options{Trial: t.Run, Workers: report.Workers, replay: replay}
 }
 
 // Run is a scenario stopped at one of its frames. It only goes forward: to

@@ -144,6 +144,14 @@ var tellings = map[cause.Kind]telling{
 		"{message} was added to {thenKey} by {then}, but stayed in {key} too, and failed {count} times",
 		"A dead letter is only a copy. After {thenCommand}, let the message go as you would one that is done."},
 
+	cause.NameRemains: {
+		"{job} was not performed for {message}, whose name is still in {key}", ""},
+	cause.NameGone: {
+		"{job} was not performed for {message}, and its name is no longer anywhere in Redis",
+		"A message has to stay in Redis until its work is done. If a library removes it first, look for a setting that acknowledges late."},
+	cause.NotDone: {
+		"{job} was not performed for {message}", ""},
+
 	cause.LockNeverExpires: {
 		"{message} was never finished, since {by} keeps finding {byKey} taken, and that key has no expiry",
 		"A worker that dies cannot release {byKey}. Give it an expiry in the command that takes it, as in SET {byKey} … NX PX."},
@@ -178,6 +186,9 @@ var tellings = map[cause.Kind]telling{
 	cause.AddedTwice: {
 		"{message} was added again by {then}, and {job} was performed {performed} times for it",
 		"Each entry has an ID of its own. Take the idempotency key from the message, such as its name."},
+	cause.DoneAgain: {
+		"{job} was performed {performed} times for {message}, by the verifier's count",
+		"A worker can die between its side effect and any record of it. Make a repeat harmless, as a unique index on the message's name does."},
 	cause.EachReader: {
 		"{job} was performed {performed} times for {message}, since {then} was given it too",
 		"Have the workers share one consumer group, and acknowledge each message after its work."},

@@ -58,6 +58,8 @@ func tell(e *world.Event, who string) string {
 		return say("{who} crashes: {cause}", "who", who, "cause", e.Cause)
 	case world.Kill:
 		return say("{who} is killed", "who", who)
+	case world.Terminate:
+		return say("{who} is sent SIGTERM", "who", who)
 	case world.Stall:
 		return say("{who} freezes for {time}", "who", who, "time", scenario.Duration(e.Millis))
 	case world.Drop:

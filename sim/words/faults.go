@@ -19,12 +19,14 @@ var faultKinds = map[trial.Kind]string{
 	trial.LostRequest: "lost request",
 	trial.LostReply:   "lost reply",
 	trial.Stall:       "stall",
+	trial.Terminate:   "terminate",
 }
 
 // Faults tells what was done to the workers of a trial.
 func Faults(o *trial.Outcome) string {
 	told := "no fault"
 	for i, f := range o.Firings {
+		f.Name, f.From.Name, f.To.Name = o.Labels.Of(f.Name), o.Labels.Of(f.From.Name), o.Labels.Of(f.To.Name)
 		next := fault(f)
 		if len(o.Firings) > 1 || f.Worker > 1 || f.Helper {
 			next = say("{actor} {fault}", "actor", f.Actor, "fault", next)
@@ -48,6 +50,8 @@ func fault(f trial.Firing) string {
 		return say("lost the reply at {request}", "request", site(f.Site))
 	case f.Kind == trial.Stall:
 		return say("stalled before {request}", "request", site(f.Site))
+	case f.Kind == trial.Terminate:
+		return say("sent SIGTERM at {request}", "request", site(f.Site))
 	case f.From.Name == "":
 		return say("killed before {next}", "next", site(f.To))
 	case f.To.Name == "":
@@ -73,7 +77,12 @@ func result(o *trial.Outcome) string {
 		return "every message had its right fate"
 	}
 	told := Cause(o.Cause)
+	if o.RealTime && o.Waited > 0 {
+		told = say("{result}; it was still owed after the {time} that were allowed", "result", told, "time", realTime(o.Waited))
+	}
 	switch c := o.Conduct; {
+	case o.Stopped != nil && o.Stopped.Unconfirmed && o.Message != "":
+		return say("{result}, but that has not been confirmed in real time", "result", told)
 	case o.Stopped != nil:
 		return stopped(o)
 	case c.Refusal != "" && o.Cause.Kind != cause.KeepsRefused && o.Cause.Kind != cause.NoGroup:
@@ -101,6 +110,9 @@ func why(s *trial.Stop) string {
 	if s.Events > 0 {
 		return say("it had reached the limit of {count} events", "count", s.Events)
 	}
+	if s.Unconfirmed {
+		return "another had failed"
+	}
 	if s.Grew {
 		return "a key or table with messages in it kept growing"
 	}
@@ -119,10 +131,13 @@ func Advice(o *trial.Outcome) string {
 	switch {
 	case o.Passed:
 		return ""
+	case o.Stopped != nil && o.Stopped.Unconfirmed:
 	case o.Stopped != nil && o.Cause.Kind != cause.NeverSetAside:
 		return "A verdict needs 24 hours on the virtual clock. Let the programs block or sleep for longer between their requests, so that the run gets there."
+	case o.Doubt == trial.OfTimers:
+		return strings.TrimSpace(say("{advice} If the worker relies on a timer of its own, grade it without --quick.", "advice", Remedy(o.Cause)))
 	case o.Waited > 0:
-		return strings.TrimSpace(say("{advice} If the worker waits on a timer longer than {patience}, raise --patience.", "advice", Remedy(o.Cause), "patience", o.Waited))
+		return strings.TrimSpace(say("{advice} If the worker needs longer than {patience} to recover, raise --patience.", "advice", Remedy(o.Cause), "patience", realTime(o.Waited)))
 	}
 	return Remedy(o.Cause)
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -39,12 +40,15 @@ type Process struct {
 	tree   tree
 	kill   sync.Once
 	keeper *Keeper
+	killed chan struct{}
 	ended  chan struct{}
 	status string
+
+	terminated atomic.Bool
 }
 
-// Start runs a command with no input. Both of its outputs go to out.
-func (k *Keeper) Start(command, env []string, dir string, out io.Writer) (*Process, error) {
+// Start runs a command with no input. Both of its outputs go to out, unless stdout is a file for that one.
+func (k *Keeper) Start(command, env []string, dir string, out io.Writer, stdout *os.File) (*Process, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -52,11 +56,14 @@ func (k *Keeper) Start(command, env []string, dir string, out io.Writer) (*Proce
 	defer w.Close()
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = dir, w, w, ownGroup()
+	if stdout != nil {
+		cmd.Stdout = stdout
+	}
 	cmd.Env = slices.Concat(cmd.Environ(), env, []string{k.mark})
 	if err := cmd.Start(); err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	p := &Process{pid: cmd.Process.Pid, tree: newTree(cmd.Process), keeper: k, ended: make(chan struct{})}
+	p := &Process{pid: cmd.Process.Pid, tree: newTree(cmd.Process), keeper: k, killed: make(chan struct{}), ended: make(chan struct{})}
 	k.watchdog.add(p.pid)
 	drained := make(chan struct{})
 	go func() {
@@ -68,6 +75,13 @@ func (k *Keeper) Start(command, env []string, dir string, out io.Writer) (*Proce
 		defer close(p.ended)
 		_ = cmd.Wait() // the state says it all
 		p.status = cmd.ProcessState.String()
+		if p.terminated.Load() {
+			// A wrapper may end at the signal, while what it has started is still tidying up.
+			select {
+			case <-drained:
+			case <-p.killed:
+			}
+		}
 		p.Kill()
 		select {
 		case <-drained:
@@ -82,8 +96,19 @@ func (p *Process) Kill() {
 	p.kill.Do(func() {
 		p.tree.kill()
 		p.keeper.watchdog.remove(p.pid)
+		close(p.killed)
 	})
 }
+
+// Terminate sends SIGTERM, if the system CanTerminate. It goes to the topmost process that is connected to a
+// port of this machine, since a wrapper such as `go run` would not pass it on. If none can be found it goes to them all.
+func (p *Process) Terminate(port int) {
+	p.terminated.Store(true)
+	p.tree.terminate(clientOf(p.pid, port))
+}
+
+// Succeeded is the status of a process that has ended well.
+const Succeeded = "exit status 0"
 
 // Wait returns how the process ended, as in "exit status 1". By then its descendants have been killed.
 func (p *Process) Wait() string {
@@ -97,3 +122,6 @@ func (p *Process) Busy() bool { return busy(p.pid) }
 
 // Computed is the processor time that the process and its living descendants have used. It is 0 unless SeesThreads.
 func (p *Process) Computed() time.Duration { return computed(p.pid) }
+
+// Resident is the bytes of memory that the process and its descendants take. It is 0 unless SeesThreads.
+func (p *Process) Resident() int64 { return resident(p.pid) }

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strconv"
 	"strings"
@@ -91,6 +92,41 @@ func computed(root int) (total time.Duration) {
 		}
 	}
 	return total
+}
+
+func resident(root int) (total int64) {
+	const residentPages = 21 // a field, counted from the state
+	var buffer [512]byte
+	for _, pid := range append(descendants(root), root) {
+		if fields := strings.Fields(string(stat("/proc/"+strconv.Itoa(pid), buffer[:]))); len(fields) > residentPages {
+			pages, _ := strconv.ParseInt(fields[residentPages], 10, 64)
+			total += pages * int64(os.Getpagesize())
+		}
+	}
+	return total
+}
+
+// clientOf returns the topmost process of a tree that has a TCP connection to a port, or 0.
+func clientOf(root, port int) int {
+	const remoteAddress, inode = 2, 9 // fields
+	sockets := map[string]bool{}
+	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		text, _ := os.ReadFile(table)
+		for line := range strings.Lines(string(text)) {
+			if fields := strings.Fields(line); len(fields) > inode && strings.HasSuffix(fields[remoteAddress], fmt.Sprintf(":%04X", port)) {
+				sockets["socket:["+fields[inode]+"]"] = true
+			}
+		}
+	}
+	for _, pid := range append([]int{root}, descendants(root)...) {
+		files := "/proc/" + strconv.Itoa(pid) + "/fd/"
+		for _, fd := range names(files) {
+			if target, _ := os.Readlink(files + fd); sockets[target] {
+				return pid
+			}
+		}
+	}
+	return 0
 }
 
 // killMarked kills the processes that have mark in their environment. One may

@@ -13,7 +13,7 @@ func TestComputedCountsADescendantsWorkAndNotItsSleep(t *testing.T) {
 	keeper := NewKeeper()
 	defer keeper.Close()
 	start := func(script string) *Process {
-		p, err := keeper.Start([]string{"sh", "-c", "(" + script + ") & wait"}, nil, "", io.Discard)
+		p, err := keeper.Start([]string{"sh", "-c", "(" + script + ") & wait"}, nil, "", io.Discard, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -23,6 +24,14 @@ func (t tree) kill() {
 	for _, pid := range append([]int{-int(t)}, descendants(int(t))...) {
 		_ = syscall.Kill(pid, syscall.SIGKILL) // fails if it has gone already
 	}
+}
+
+// CanTerminate says whether this system has SIGTERM.
+const CanTerminate = true
+
+// terminate signals one process, or the whole group if pid is 0.
+func (t tree) terminate(pid int) {
+	_ = syscall.Kill(cmp.Or(pid, -int(t)), syscall.SIGTERM) // fails if it has gone already
 }
 
 // watchdog is a shell that kills the groups it was told of when its input ends,

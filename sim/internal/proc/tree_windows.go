@@ -39,6 +39,11 @@ func (t tree) kill() {
 	_ = t.first.Kill() // fails if it has gone already
 }
 
+// CanTerminate says whether this system has SIGTERM.
+const CanTerminate = false
+
+func (tree) terminate(int) {}
+
 // watchdog has no work where there are job objects.
 type watchdog struct{}
 

@@ -84,6 +84,13 @@ const (
 	LetteredInVain  Kind = "lettered-in-vain" // Then added its dead letter, and it has failed Count times
 )
 
+// Why a message of the user's own producer is not done. Nothing is known of its keys.
+const (
+	NameRemains Kind = "name-remains" // in Key
+	NameGone    Kind = "name-gone"
+	NotDone     Kind = "not-done" // and its name was never to be seen
+)
+
 // Why the workers get nowhere. By is the request that they keep making.
 const (
 	LockNeverExpires Kind = "lock-never-expires"
@@ -103,6 +110,7 @@ const (
 	KeyChanged Kind = "key-changed" // from Key to Detail
 	AddedTwice Kind = "added-twice" // Then added it again
 	EachReader Kind = "each-reader"
+	DoneAgain  Kind = "done-again" // as the user's verifier says, with no By
 )
 
 // Why a message is dead, though its work would have succeeded. By added the dead letter.

@@ -21,6 +21,7 @@ type Circumstances struct {
 	Gaps     []Gap // where its faults fell
 	Traffic  bool  // it still flows
 	SameName bool  // a replacement keeps its name
+	Verified bool  // work is known only from the user's verifier
 	// CrashLoop is how many times in a row an actor has ended with an error, if that is too many, and LastError the latest.
 	CrashLoop int
 	LastError error
@@ -43,12 +44,16 @@ func (t *Tracker) Explain(v fate.Verdict, c Circumstances) Cause {
 	in := inquiry{Tracker: t, Circumstances: c, verdict: v, trail: t.trail(v.Name)}
 	in.habits = t.habits.of(func(actor string) bool { return t.world.Actors.Peek(actor).Alive() })
 	var found Cause
-	switch v.Fate {
-	case fate.Duplicated:
+	switch {
+	case v.Fate == fate.Duplicated && c.Verified:
+		found.Kind = DoneAgain
+	case v.Fate == fate.Duplicated:
 		found = in.duplicate()
-	case fate.Dead:
+	case v.Fate == fate.Dead:
 		found = in.deadLetter()
-	case fate.Lost:
+	case t.sc.Produced != nil:
+		found = in.neverDone()
+	case v.Fate == fate.Lost:
 		found = in.loss()
 	default:
 		if found = in.obstacle(); found.Kind == Unknown {
@@ -91,10 +96,25 @@ func (in *inquiry) deadLetter() Cause {
 	switch {
 	case in.trail.lettered.Name == "":
 		return Cause{}
-	case in.trail.failures > 0:
+	case in.trail.failures > 0 || in.trail.cutOff:
 		return Cause{Kind: GivenUpEarly, By: in.trail.lettered, Count: in.trail.failures}
 	}
 	return Cause{Kind: GivenUpUntried, By: in.trail.lettered, Count: in.trail.deliveries}
+}
+
+// neverDone is for a message of the user's own producer.
+func (in *inquiry) neverDone() Cause {
+	switch v := in.verdict; {
+	case in.CrashLoop > 0:
+		return in.obstacle()
+	case in.trail.failures > manyFailures:
+		return Cause{Kind: NeverSetAside, Count: in.trail.failures}
+	case v.In != "":
+		return Cause{Kind: NameRemains, Key: v.In}
+	case v.Fate == fate.Lost:
+		return Cause{Kind: NameGone}
+	}
+	return Cause{Kind: NotDone}
 }
 
 // obstacle is what keeps the workers from getting on at all, if there is such a thing.

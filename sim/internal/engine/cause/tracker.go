@@ -61,6 +61,7 @@ type trail struct {
 	savedAt int    // the count of deliveries then
 
 	attempts, failures int
+	cutOff             bool // a real process has lost its connection in an attempt, which it takes for a failure
 	latest             attempt
 	performances       []attempt // the first two
 }
@@ -115,6 +116,9 @@ func (t *Tracker) trail(message string) *trail {
 // Event follows the world. It reports whether the event has put a message at risk.
 func (t *Tracker) Event(e *world.Event) (fell bool) {
 	t.followActor(e)
+	if (e.Kind == world.LostRequest || e.Kind == world.LostReply) && e.Name != "" {
+		t.trail(e.Name).cutOff = true
+	}
 	switch e.Kind {
 	case world.Work:
 		t.attempted(e)

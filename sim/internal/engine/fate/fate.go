@@ -36,6 +36,9 @@ func (l *Ledger) Verdicts(redis Redis) []Verdict {
 	var all []Verdict
 	for _, decl := range l.sc.Jobs {
 		j := l.jobs[decl]
+		if l.sc.Produced != nil {
+			return l.producedVerdicts(j, redis)
+		}
 		at := l.locate(j, redis)
 		for _, name := range l.Messages.names {
 			if !l.Messages.owedFor(j, name) {

@@ -112,7 +112,14 @@ func (h *Holder) Discarded(payload string) {
 }
 
 // Died empties the actor's hands and inbox.
-func (h *Holder) Died() { h.hands, h.inbox, h.carried = nil, nil, nil }
+func (h *Holder) Died() {
+	h.hands, h.inbox, h.carried = nil, nil, nil
+	for _, seen := range h.ledger.sightings {
+		if seen.holder == h {
+			seen.holder = nil
+		}
+	}
+}
 
 // Holds returns the actor's hands and inbox. The caller must not keep them.
 func (h *Holder) Holds() (hands []Held, inbox []string) { return h.hands, h.inbox }

@@ -20,9 +20,10 @@ type Ledger struct {
 	holders      map[string]*Holder
 	performances []performance
 	snapshots    snapshots
-	otherKeys    []string            // to which a message has been added, beside the queues
-	outside      map[string]Fate     // of the messages that went to real clients
-	firstFields  map[string][]string // of each message, for the Audit
+	otherKeys    []string             // to which a message has been added, beside the queues
+	outside      map[string]Fate      // of the messages that went to real clients
+	firstFields  map[string][]string  // of each message, for the Audit
+	sightings    map[string]*sighting // of each produced message
 	final        bool
 	bytes        int64 // of the jobs' maps, and of performances
 }
@@ -52,6 +53,12 @@ func New(sc *scenario.Scenario) *Ledger {
 	l := &Ledger{Messages: newMessages(sc), sc: sc, jobs: map[*scenario.Job]*job{}, holders: map[string]*Holder{}}
 	l.outside, l.firstFields, l.Database.accepted = map[string]Fate{}, map[string][]string{}, map[string]bool{}
 	l.snapshots.messages = &l.Messages
+	if sc.Produced != nil {
+		l.sightings = map[string]*sighting{}
+	}
+	for _, name := range sc.Produced {
+		l.sightings[name], l.Messages.known[name] = &sighting{}, name
+	}
 	for _, decl := range sc.Jobs {
 		j := &job{
 			Job:        decl,

@@ -17,6 +17,9 @@ func (m *Messages) EntryName(key string, fields []string) string {
 			}
 		}
 	}
+	if name, ok := m.producedIn(fields...); ok {
+		return name
+	}
 	if name, ok := byNameField(m.sc.NameField, fields); ok {
 		return name
 	}
@@ -28,6 +31,9 @@ func (m *Messages) EntryName(key string, fields []string) string {
 
 // ElementName returns the name of a list's element, or of a published payload.
 func (m *Messages) ElementName(text string) string {
+	if name, ok := m.producedIn(text); ok {
+		return name
+	}
 	if name, ok := inJSON(text, m.sc.NameField); ok {
 		return name
 	}
@@ -36,7 +42,7 @@ func (m *Messages) ElementName(text string) string {
 
 // elementNames is ElementName for many. It may return texts itself.
 func (m *Messages) elementNames(texts []string) []string {
-	if m.sc.NameField == "" || texts == nil {
+	if m.sc.NameField == "" && m.sc.Produced == nil || texts == nil {
 		return texts
 	}
 	names := make([]string, len(texts))

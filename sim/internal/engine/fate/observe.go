@@ -35,6 +35,9 @@ func (h *Holder) Observe(args []string, reply resp.Value, arrived bool) Move {
 	}
 	name := command.Upper(args[0])
 	move := h.moveOf(name, args, reply, arrived)
+	if h.ledger.sightings != nil && arrived {
+		h.sight(args, reply)
+	}
 	if h.ledger.Audit != nil {
 		h.ledger.Audit.observe(h, args, move)
 	}

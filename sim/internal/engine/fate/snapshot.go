@@ -12,6 +12,8 @@ type Redis interface {
 	Peek(args ...string) resp.Value
 	// Version differs whenever the key may have changed.
 	Version(key string) uint64
+	// Keys returns all that exist, sorted, in a new slice.
+	Keys() []string
 }
 
 // longStream is the length from which only the end of a stream is read again, if it has only grown.
@@ -53,6 +55,7 @@ func (all *snapshots) of(key string, redis Redis) *snapshot {
 		all.byKey = map[string]*snapshot{}
 	}
 	s := all.read(key, old, redis)
+	s.elements = all.messages.elementNames(s.elements)
 	all.byKey[key] = s
 	all.bytes += s.bytes
 	return s
@@ -87,7 +90,6 @@ func (all *snapshots) read(key string, old *snapshot, redis Redis) *snapshot {
 	}
 	s.bytes += resp.SizeOf(s.elements...) + resp.SizeOf(s.members...) + s.entryBytes
 	all.effort += len(s.elements) + len(s.members)
-	s.elements = all.messages.elementNames(s.elements)
 	return s
 }
 
@@ -116,7 +118,7 @@ func (s *snapshot) has(id string) bool {
 	return i < len(s.entries) && s.entries[i].At(0).Str == id
 }
 
-// resting returns the messages that a key stands for. In a stream, an entry that every group has finished does not count.
+// resting returns the messages that a key stands for.
 func (all *snapshots) resting(key string, redis Redis) []mention {
 	s, messages := all.of(key, redis), all.messages
 	if s.mentions != nil {
@@ -125,6 +127,14 @@ func (all *snapshots) resting(key string, redis Redis) []mention {
 	}
 	all.effort += len(s.entries)
 	s.mentions = append([]mention{}, messages.mentioned(slices.Concat(s.elements, s.members)...)...)
+	for _, entry := range s.unfinished() {
+		s.mentions = append(s.mentions, messages.mentioned(entry.At(1).Texts()...)...)
+	}
+	return s.mentions
+}
+
+// unfinished returns a stream's entries, but for those that every group has finished.
+func (s *snapshot) unfinished() (entries []resp.Value) {
 	pending := map[string]bool{}
 	for _, g := range s.groups {
 		for _, row := range g.pending {
@@ -138,8 +148,8 @@ func (all *snapshots) resting(key string, redis Redis) []mention {
 			unfinished = unfinished || After(id, g.lastDelivered)
 		}
 		if unfinished {
-			s.mentions = append(s.mentions, messages.mentioned(entry.At(1).Texts()...)...)
+			entries = append(entries, entry)
 		}
 	}
-	return s.mentions
+	return entries
 }

@@ -2,6 +2,7 @@ package grader
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -12,18 +13,8 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/internal/engine/world"
+	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/words/reason"
-)
-
-const (
-	// After this many requests with no progress, a run's processes share one in each throttleGap.
-	freeRequests = 500
-	throttleGap  = 2500 * time.Microsecond
-	workGap      = 25 * time.Millisecond // the same for work, which under traffic makes one more message
-	// A run is a flood past this many requests, and perMessage more for each message that it began with.
-	maxRequests = 50_000
-	perMessage  = 100
-	maxBytes    = 64 << 20
 )
 
 // How much of a wait in vain a replay shows.
@@ -33,12 +24,23 @@ const (
 	trafficShown  = 10_000 // milliseconds past the idle limit
 )
 
+// ending is why a run has ended.
+type ending uint8
+
+const (
+	goesOn   ending = iota
+	finished        // every message has a fate that more time would not change
+	lostForGood
+	impatient
+)
+
 // Driver plays one trial of real processes. It is the trial's Host, and must be told the world's events.
 type Driver struct {
 	*Grader
-	sc      *scenario.Scenario
-	careful bool // the run is to confirm a failure
+	Run
+	sc *scenario.Scenario
 
+	setting  setting
 	output   output
 	children sync.WaitGroup
 
@@ -46,48 +48,66 @@ type Driver struct {
 	world    *world.World
 	trial    *trial.Trial
 	standing trial.Standing
+	patience time.Duration
+	workers  processes // all that there have been
 	live     processes
+	producer *process // or nil
 	progress progress
 	pacer    pacer
+	wall     *wall // nil while the clock may jump
+	verifier verifier
 	evidence evidence
+	hurry    hurry
+	flood    flood
+	wake     chan struct{} // while the driver takes a long rest
 
-	journal         []journal.Entry
-	worthShowing    int // how much of the journal is, if nothing more comes of the run
-	allowedRequests int
-	sentBytes       int
-	nextSlot        time.Time // of a request that is throttled
+	journal      []journal.Entry
+	produced     int // how much of the journal came before the trial began
+	worthShowing int // how much of it is, if nothing more comes of the run
 }
 
-// NewDriver returns a driver for a trial in w. A careful one gives its processes longer to settle.
-func (g *Grader) NewDriver(sc *scenario.Scenario, w *world.World, careful bool) *Driver {
-	d := &Driver{Grader: g, sc: sc, world: w, careful: careful}
-	d.progress, d.pacer.driver, d.evidence.driver = newProgress(d), d, d
+// Recording is what was done to the world of a run.
+type Recording struct {
+	Production []journal.Entry // before the trial began
+	Trial      []journal.Entry
+}
+
+// NewDriver returns a driver for a trial in w.
+func (g *Grader) NewDriver(sc *scenario.Scenario, w *world.World, run Run) *Driver {
+	d := &Driver{Grader: g, Run: run, sc: sc, world: w}
+	d.progress, d.pacer.driver, d.evidence.driver, d.flood.driver = newProgress(d), d, d, d
+	d.verifier.driver, d.hurry = d, newHurry()
 	return d
 }
 
 // Play begins t, and returns at its end, when its processes have been killed.
-// It also returns what was done to the world.
-func (d *Driver) Play(ctx context.Context, t *trial.Trial) (trial.Outcome, []journal.Entry, error) {
-	d.trial = t
+func (d *Driver) Play(ctx context.Context, t *trial.Trial) (_ trial.Outcome, _ Recording, err error) {
+	d.trial, d.patience = t, d.Patience.at(d.Pace, t.Plan.Faults == nil)
+	if d.setting, err = d.newSetting(d.sc); err != nil {
+		return trial.Outcome{}, Recording{}, err
+	}
 	outcome, err := d.play(ctx)
 	d.children.Wait()
+	d.setting.remove()
 	switch output := d.output.String(); {
-	case err != nil && output != "" && ctx.Err() == nil:
+	case err != nil && output != "" && ctx.Err() == nil && !errors.Is(err, reason.NoMessages):
 		err = reason.WithLastOutput.With("why", err, "output", strings.ReplaceAll(output, "\n", "\n  "))
 	case !outcome.Passed:
 		outcome.Output = output
 	}
-	return outcome, d.journal, err
+	return outcome, Recording{d.journal[:d.produced], d.journal[d.produced:]}, err
 }
 
 func (d *Driver) play(ctx context.Context) (trial.Outcome, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	defer func() {
-		for _, p := range d.live {
-			d.Reap(p.actor)
-		}
-	}()
+	defer d.reapAll()
+	d.produce(ctx)
+	d.produced, d.worthShowing = len(d.journal), len(d.journal)
+	d.verifier.begin(ctx)
+	if err := d.world.Err(); err != nil {
+		return trial.Outcome{}, err
+	}
 	if err := d.trial.Begin(); err != nil {
 		return trial.Outcome{}, err
 	}
@@ -95,28 +115,68 @@ func (d *Driver) play(ctx context.Context) (trial.Outcome, error) {
 	if d.faultFree() && len(d.standing.Verdicts) == 0 && !d.world.Clock.Scheduled() {
 		return d.trial.Outcome()
 	}
-	d.allowedRequests = maxRequests + perMessage*len(d.standing.Verdicts)
+	if d.Pace >= RealTime {
+		d.wall = newWall(d)
+	}
+	d.flood.begin()
 	d.progress.mark()
-	for d.world.Err() == nil && !d.pacer.step(time.Now()) {
-		d.rest(ctx)
+	for d.world.Err() == nil {
+		d.verifier.askIfDue()
+		if end := d.step(time.Now()); end != goesOn && !d.verifier.findsMore() && d.world.Err() == nil {
+			return d.judge(end)
+		}
+		d.rest(ctx, d.pause())
 	}
-	if err := d.world.Err(); err != nil {
-		return trial.Outcome{}, err
+	return trial.Outcome{}, d.world.Err()
+}
+
+func (d *Driver) reapAll() {
+	d.verifier.end()
+	for _, p := range d.live {
+		d.Reap(p.actor)
 	}
-	return d.judge()
+	if d.producer != nil {
+		d.Reap(d.producer.actor)
+	}
+}
+
+// step moves the clock if it may, and says whether the run has ended.
+func (d *Driver) step(now time.Time) ending {
+	if d.output.flooded() {
+		d.world.Abort(reason.FloodsOutput.With("mib", maxOutput>>20))
+		return goesOn
+	}
+	if d.standing.Repeated {
+		return finished
+	}
+	for _, p := range d.live {
+		p.goOnWithDeploy(now)
+	}
+	if d.wall != nil {
+		return d.wall.step(now)
+	}
+	return d.pacer.step(now)
+}
+
+// pause is how long to wait before the next step.
+func (d *Driver) pause() time.Duration {
+	if d.wall == nil || d.live.any((*process).awaitsSignal) {
+		return d.pacer.pause()
+	}
+	return d.wall.pause()
 }
 
 // faultFree reports whether the run has no fault, so that its failure may mean that the program cannot be graded.
 func (d *Driver) faultFree() bool { return len(d.trial.Plan.Faults) == 0 }
 
-// rest lets go of the lock until the next step is due.
-func (d *Driver) rest(ctx context.Context) {
-	pause, from := d.pacer.pause(), time.Now()
+// rest lets go of the lock for a while. Progress cuts a long rest short.
+func (d *Driver) rest(ctx context.Context, pause time.Duration) {
+	from := time.Now()
 	var wake chan struct{}
 	if pause > d.pacer.settle() {
 		wake = make(chan struct{})
 	}
-	d.progress.wake = wake
+	d.wake = wake
 	d.mu.Unlock()
 	select {
 	case <-ctx.Done():
@@ -124,30 +184,33 @@ func (d *Driver) rest(ctx context.Context) {
 	case <-time.After(pause):
 	}
 	d.mu.Lock()
-	d.progress.wake = nil
+	d.wake = nil
 	// While this process had no turn, as on a machine that is overloaded or asleep, the program may have had none.
-	if late := time.Since(from) - 2*slowRound; late > 0 && d.progress.at.Before(from) {
+	if late := time.Since(from) - max(pause, slowRound) - slowRound; late > 0 && d.progress.at.Before(from) {
 		d.progress.at = d.progress.at.Add(late)
 	}
 }
 
-// do is the only way in which the world of a run that has begun is changed.
+// rouse ends a long rest.
+func (d *Driver) rouse() {
+	if d.wake != nil {
+		close(d.wake)
+		d.wake = nil
+	}
+}
+
+// do is the only way in which the world of a run is changed.
 func (d *Driver) do(e journal.Entry, peer world.Peer) (fate.Outcome, world.Interruption) {
-	for _, arg := range e.Args {
-		d.sentBytes += len(arg)
-	}
-	switch {
-	case len(d.journal) > d.allowedRequests:
-		d.world.Abort(reason.FloodsRequests.With("count", d.allowedRequests))
-	case d.sentBytes > maxBytes:
-		d.world.Abort(reason.FloodsBytes.With("mib", maxBytes>>20))
-	}
-	if d.world.Err() != nil {
+	if d.flood.note(e); d.world.Err() != nil {
 		return "", world.ByKill
 	}
 	d.journal = append(d.journal, e)
 	outcome, interruption := e.Apply(d.world, peer, nil)
+	if d.workers == nil {
+		return outcome, interruption // the producer is at work
+	}
 	d.standing = d.trial.Review()
+	d.hurry.follow(d.standing.Verdicts)
 
 	soonAfterProgress := d.progress.jumps < jumpsShown && d.progress.requests < requestsShown
 	starved := d.standing.Traffic && d.trial.Quiet() >= d.standing.IdleLimit+trafficShown
@@ -157,26 +220,15 @@ func (d *Driver) do(e journal.Entry, peer world.Peer) (fate.Outcome, world.Inter
 	return outcome, interruption
 }
 
-// throttle slows a program that spins, so that it can be waited for at little cost.
-func (d *Driver) throttle(p *process, gap time.Duration) {
-	d.mu.Lock()
-	var wait time.Duration
-	if d.progress.requests++; d.progress.requests > freeRequests {
-		wait = max(time.Until(d.nextSlot), 0)
-		d.nextSlot = time.Now().Add(wait + gap)
-	}
-	d.mu.Unlock()
-	if wait > 0 {
-		select {
-		case <-time.After(wait):
-		case <-p.life.Done():
-		}
-	}
+// wait moves the clock.
+func (d *Driver) wait(millis int64) {
+	d.do(journal.Entry{Kind: journal.Wait, Millis: millis}, nil)
+	d.thaw()
 }
 
 // Event follows the world. It is called under the driver's lock.
 func (d *Driver) Event(e world.Event) {
-	if p := d.live.named(e.Actor); p != nil {
+	if p := d.workers.named(e.Actor); p != nil {
 		d.evidence.note(e)
 		d.progress.note(p, e)
 	}
@@ -192,32 +244,9 @@ func (d *Driver) someMessage(test func(fate.Verdict) bool) bool {
 	return slices.ContainsFunc(d.standing.Verdicts, test)
 }
 
-func (d *Driver) judge() (trial.Outcome, error) {
-	outcome, err := d.trial.Outcome()
-	if err != nil {
-		return outcome, err
-	}
-	if !d.world.Activity.SawIdleLimit() {
-		outcome.IdleLimit = 0
-	}
-	if d.faultFree() {
-		if err := d.evidence.ungradable(outcome); err != nil {
-			return outcome, err
-		}
-	}
-	// Work is never repeated under one key, and more time does not set a limit on deliveries.
-	repeated := outcome.Fate == fate.Duplicated && !d.faultFree()
-	triedForEver := outcome.Fate == fate.Stuck && d.progress.triedInVain(outcome.Message)
-	outcome.Sure = repeated || triedForEver
-	if !outcome.Passed && d.pacer.gaveUp {
-		d.journal = d.journal[:d.worthShowing]
-		outcome.Conduct = d.evidence.conduct()
-		if !outcome.Sure && time.Since(d.progress.at) > d.Patience {
-			outcome.Waited = d.Patience
-		}
-	}
-	if outcome.Fate == fate.Waiting && d.evidence.noGroup && !d.evidence.read {
-		outcome.Waited = 0 // no timer would mend that
-	}
-	return outcome, nil
+// leavesPending reports whether a produced message may yet come back, since some stream has an entry pending.
+func (d *Driver) leavesPending() bool {
+	return d.sc.Produced != nil && slices.ContainsFunc(d.world.Activity.Queues, func(key string) bool {
+		return slices.ContainsFunc(d.world.Sandbox.Peek("XINFO", "GROUPS", key).Elems, func(group resp.Value) bool { return group.Field("pending").Int > 0 })
+	})
 }

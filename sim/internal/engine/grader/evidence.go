@@ -19,12 +19,14 @@ type evidence struct {
 	connected  bool
 	read       bool   // it has asked one of the task's queues for messages
 	noGroup    bool   // it has asked one in the name of a group that is not there
-	worked     bool   // it has called WORK_URL as it should
+	worked     bool   // it has called WORK_URL as it should, or the verifier has seen its work
 	otherQueue string // that it has asked
 	refusal    string // the latest error from Redis
 	refusedAt  time.Time
 	misuse     error  // of WORK_URL
 	exit       string // how a process last ended by itself
+
+	producedNothing bool // the user's producer changed nothing in Redis
 }
 
 // note is for an event of one of the run's processes.
@@ -79,6 +81,12 @@ func (ev *evidence) ungradable(outcome trial.Outcome) error {
 		return nil
 	case ev.misuse != nil:
 		return ev.misuse
+	case d.sc.Produced != nil:
+		if why = ev.whyNothingIsDone(outcome); why == nil {
+			return nil
+		}
+	case outcome.Fate == fate.Lost && len(d.progress.deliveries) > 0:
+		return ev.noWorkReported()
 	case ev.read || ev.noGroup:
 		return nil
 	case d.standing.GaveUp:
@@ -88,12 +96,40 @@ func (ev *evidence) ungradable(outcome trial.Outcome) error {
 	case d.progress.requests > freeRequests:
 		why = reason.FloodsWithoutRead.With("count", d.progress.requests, "queues", queues)
 	default:
-		why = reason.NeverRead.With("queues", queues, "time", d.Patience)
+		why = reason.NeverRead.With("queues", queues, "time", d.patience)
 	}
 	if ev.refusal != "" {
 		return reason.WithLastRefusal.With("why", why, "refusal", ev.refusal)
 	}
 	return why
+}
+
+// whyNothingIsDone is for the user's own producer. It is nil if a slower run may yet see some work.
+func (ev *evidence) whyNothingIsDone(outcome trial.Outcome) error {
+	d := ev.driver
+	switch {
+	case d.standing.GaveUp:
+		return reason.EndedBeforeWork.With("status", ev.exit)
+	case ev.producedNothing:
+		return reason.ProducedNothing
+	case outcome.Fate == fate.Lost:
+		return ev.noWorkReported()
+	case !d.Last:
+		return nil
+	case len(d.progress.deliveries) > 0:
+		return ev.noWorkReported()
+	}
+	return reason.TakesNothing.With("time", d.patience)
+}
+
+func (ev *evidence) noWorkReported() error {
+	switch v := &ev.driver.verifier; {
+	case v.failure != nil:
+		return v.failure
+	case v.active():
+		return reason.NothingVerified
+	}
+	return reason.NoWorkReported
 }
 
 // conduct is what the processes did while the patience ran out, if that was odd.
@@ -103,12 +139,12 @@ func (ev *evidence) conduct() trial.Conduct {
 		return trial.Conduct{Refusal: strings.TrimSuffix(ev.refusal, ".")}
 	}
 	for _, p := range d.live {
-		if !p.blocked() && time.Since(p.heardAt) > d.Patience*9/10 {
-			return trial.Conduct{Silent: p.actor.Name, SilentFor: d.Patience}
+		if d.sc.Produced == nil && !p.blocked() && time.Since(p.heardAt) > d.patience*9/10 {
+			return trial.Conduct{Silent: p.actor.Name, SilentFor: d.patience}
 		}
 	}
-	throttledForLong := d.progress.requests > freeRequests+int(d.Patience/throttleGap)/2
-	touchedNoMessage := d.progress.activeAt.Before(d.progress.at.Add(d.Patience / 2))
+	throttledForLong := d.progress.requests > freeRequests+int(d.patience/d.flood.gap())/2
+	touchedNoMessage := d.progress.activeAt.Before(d.progress.at.Add(d.patience / 2))
 	if throttledForLong && touchedNoMessage {
 		return trial.Conduct{Flood: d.progress.requests}
 	}

@@ -2,7 +2,7 @@
 // them, carries their requests to a world, and decides when its clock may move.
 //
 // The wall clock decides only the order of what is done to the world, and how
-// far each jump goes. Both are kept in a journal, which plays the run again.
+// far the world's clock moves. Both are kept in a journal, which plays the run again.
 package grader
 
 import (
@@ -13,7 +13,6 @@ import (
 	"os"
 	"runtime"
 	"sync"
-	"time"
 
 	"github.com/acklab/acklab/sim/internal/proc"
 	"github.com/acklab/acklab/sim/internal/redis/gateway"
@@ -22,22 +21,26 @@ import (
 // Config is the program to grade.
 type Config struct {
 	Command  []string
+	Produce  []string // adds the scenario's Produced messages, or is nil
+	Verify   []string // prints what has been performed, or is nil
 	Env      []string
 	Dir      string
-	Patience time.Duration
+	Patience Patience
 }
 
 // Grader is what the runs of one program share.
 type Grader struct {
 	Config
 	keeper      *proc.Keeper
-	redis, work net.Addr
+	redis, work *net.TCPAddr
 	scratch     string
 	// starting has a place for each process that may be starting. A start takes
 	// more of the processor than all the rest of a run.
 	starting chan struct{}
-	byToken  sync.Map // of *process
-	stop     func()
+	// opening lets few runs queue for their first start, so that those under way get their replacements soon.
+	opening chan struct{}
+	byToken sync.Map // of *process or *verifier
+	stop    func()
 }
 
 // Open listens for Redis clients and for work, on loopback.
@@ -56,8 +59,8 @@ func Open(config Config) (*Grader, error) {
 		return nil, errors.Join(err, redis.Close(), work.Close())
 	}
 	g := &Grader{
-		Config: config, keeper: proc.NewKeeper(), redis: redis.Addr(), work: work.Addr(), scratch: scratch,
-		starting: make(chan struct{}, runtime.GOMAXPROCS(0)+1),
+		Config: config, keeper: proc.NewKeeper(), redis: redis.Addr().(*net.TCPAddr), work: work.Addr().(*net.TCPAddr), scratch: scratch,
+		starting: make(chan struct{}, runtime.GOMAXPROCS(0)+1), opening: make(chan struct{}, 1),
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	server := &http.Server{Handler: http.HandlerFunc(g.serveWork)}
@@ -78,10 +81,4 @@ func (g *Grader) Close() {
 	g.keeper.Close()
 	g.stop()
 	_ = os.RemoveAll(g.scratch) // what cannot be removed is in the system's folder for such things
-}
-
-func (g *Grader) find(token string) *process {
-	found, _ := g.byToken.Load(token)
-	p, _ := found.(*process)
-	return p
 }

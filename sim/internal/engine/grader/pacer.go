@@ -6,9 +6,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
-	"github.com/acklab/acklab/sim/internal/engine/journal"
 	"github.com/acklab/acklab/sim/internal/proc"
-	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // Real times. Those of a careful run are carefulFactor times as long.
@@ -33,24 +31,25 @@ const (
 	fairShare    = time.Second
 	// The clock moves at least as fast as the wall's, in steps of this.
 	slowestTick = time.Second
+	// Once every produced message is done, the clock makes this many jumps, in case one comes back.
+	lingeringJumps = 8
 )
 
-// pacer decides when a run's clock moves, and when the run ends.
+// pacer decides when a run's clock jumps, and when such a run ends.
 type pacer struct {
 	driver *Driver
 
 	jumpedAt    time.Time
 	pastLimitAt time.Time // when the clock last jumped past the idle limit
 	lostAt      time.Time // since when some message has been lost, and in nobody's hands
-	gaveUp      bool      // it has ended the run without a final verdict on every message
 }
 
 // scaled is a real time as this run takes it.
 func (pc *pacer) scaled(d time.Duration) time.Duration {
-	if pc.driver.careful {
+	if pc.driver.Pace != Brisk {
 		d *= carefulFactor
 	}
-	return min(d, pc.driver.Patience)
+	return min(d, pc.driver.patience)
 }
 
 // settle is how long the processes must have been quiet before a jump.
@@ -72,55 +71,55 @@ func (pc *pacer) pause() time.Duration {
 	return pc.settle()
 }
 
-// step moves the clock if it may, and reports whether the run has ended.
-func (pc *pacer) step(now time.Time) (ended bool) {
+func (pc *pacer) step(now time.Time) ending {
 	d := pc.driver
-	if d.output.flooded() {
-		d.world.Abort(reason.FloodsOutput.With("mib", maxOutput>>20))
-		return true
-	}
 	s := d.standing
-	if s.Over && (s.GaveUp || d.someMessage(hasFate(fate.Duplicated))) {
-		return true
+	if s.GaveUp {
+		return finished
 	}
 	// Even when every message is done, a replacement may yet do harm.
-	if pc.watchStarts(now) {
+	if d.watchStarts(now) {
 		d.progress.mark()
 		pc.jumpedAt = now
-		return false
+		return goesOn
 	}
-	impatient, faultLasts := now.Sub(d.progress.at) > d.Patience, s.Thaw > 0 || s.Replace > 0
-	if pc.lostForGood(now) || impatient && !faultLasts && !pc.deservesOvertime(now) {
-		pc.gaveUp = true
-		return true
-	}
-	settled := !d.live.any(func(p *process) bool { return pc.mayBeBusy(p, now) })
+	isImpatient, faultLasts := now.Sub(d.progress.at) > d.patience, s.Thaw > 0 || s.Replace > 0 || s.Grace > 0
 	switch {
-	case settled && s.Over:
+	case pc.lostForGood(now):
+		return lostForGood
+	case isImpatient && !faultLasts && !pc.deservesOvertime(now):
+		return impatient
+	}
+	atRest := !d.verifier.unsure() && !d.live.any(func(p *process) bool { return pc.mayBeBusy(p, now) })
+	lingers := d.sc.Produced != nil && (d.progress.jumps < lingeringJumps || d.leavesPending())
+	switch {
+	case atRest && s.Settled && !lingers:
 		// A message that was dead-lettered too early may be in the hands of another thread.
-		return !s.Wrong || now.Sub(d.progress.activeAt) > pc.scaled(holdTime)
-	case settled || impatient && faultLasts:
+		if !s.Wrong || now.Sub(d.progress.activeAt) > pc.scaled(holdTime) {
+			return finished
+		}
+		return goesOn
+	case atRest || isImpatient && faultLasts:
 		if millis := pc.nextJump(now); millis > 0 {
 			d.progress.jumps++
+			if millis != s.Replace {
+				d.hurry.jumps++
+			}
 			pc.jump(millis)
-			return false
+			return goesOn
 		}
 	}
 	if now.Sub(pc.jumpedAt) >= slowestTick {
 		pc.jump(slowestTick.Milliseconds())
 	}
-	return false
-}
-
-func hasFate(f fate.Fate) func(fate.Verdict) bool {
-	return func(v fate.Verdict) bool { return v.Fate == f }
+	return goesOn
 }
 
 // deservesOvertime reports whether the processes may have had no chance to act within
 // the patience: they wait for the processor, or the clock has waited for them.
 func (pc *pacer) deservesOvertime(now time.Time) bool {
 	d := pc.driver
-	over := now.Sub(d.progress.at) - d.Patience
+	over := now.Sub(d.progress.at) - d.patience
 	if over < overtime && d.progress.jumps < 3 && !d.standing.Traffic {
 		return true
 	}
@@ -140,23 +139,8 @@ func (pc *pacer) jump(millis int64) {
 	for _, p := range d.live {
 		p.heardSince = 0
 	}
-	d.do(journal.Entry{Kind: journal.Wait, Millis: millis}, nil)
+	d.wait(millis)
 	pc.jumpedAt = time.Now()
-	d.thaw()
-}
-
-// watchStarts reports whether some process has yet to start, and ends the run if one takes too long.
-func (pc *pacer) watchStarts(now time.Time) (starting bool) {
-	for _, p := range pc.driver.live {
-		if p.started {
-			continue
-		}
-		starting = true
-		if err := p.watchStart(now); err != nil {
-			pc.driver.world.Abort(err)
-		}
-	}
-	return starting
 }
 
 // mayBeBusy reports whether a process may be about to do something without the clock's help.
@@ -165,7 +149,7 @@ func (pc *pacer) mayBeBusy(p *process, now time.Time) bool {
 	switch {
 	case p.stalled():
 		return false
-	case quiet < pc.settle():
+	case quiet < pc.settle() || p.awaitsSignal():
 		return true
 	case quiet >= pc.scaled(holdTime):
 		return false // a thread that never rests must not stop the clock for ever
@@ -183,6 +167,8 @@ func (pc *pacer) mayBeBusy(p *process, now time.Time) bool {
 func (pc *pacer) nextJump(now time.Time) int64 {
 	d := pc.driver
 	switch s := d.standing; {
+	case s.Grace > 0:
+		return pc.inGrace(now)
 	case s.Replace > 0 && s.Errors < 2:
 		return s.Replace
 	case s.Replace > 0:
@@ -202,6 +188,19 @@ func (pc *pacer) nextJump(now time.Time) int64 {
 	return l.toClaim()
 }
 
+// inGrace is the jump while a process has been asked to stop. Its BLOCK may end, and it gets a little real time before it is killed.
+func (pc *pacer) inGrace(now time.Time) int64 {
+	d := pc.driver
+	if !d.live.any(func(p *process) bool { return p.deploy != nil && now.Sub(p.deploy.at) < pc.scaled(holdTime) }) {
+		return d.standing.Grace
+	}
+	due, _ := d.world.Clock.Due()
+	if due >= d.standing.Grace {
+		return 0
+	}
+	return due
+}
+
 func (pc *pacer) lull(now time.Time) lull {
 	d := pc.driver
 	l := lull{
@@ -209,10 +208,10 @@ func (pc *pacer) lull(now time.Time) lull {
 		idle:         d.world.Now() - d.progress.activeClock,
 		thaw:         d.standing.Thaw,
 		jumps:        d.progress.jumps,
-		searching:    d.careful || !d.knowsIdleLimit(),
+		searching:    d.Pace != Brisk || !d.knowsIdleLimit(),
 		heard:        d.live.any(func(p *process) bool { return p.heardAt.After(pc.pastLimitAt) }),
-		patience:     d.Patience,
-		patienceLeft: d.Patience - now.Sub(d.progress.at),
+		patience:     d.patience,
+		patienceLeft: d.patience - now.Sub(d.progress.at),
 		pause:        pc.pause(),
 	}
 	l.timeout, l.hasTimeout = d.world.Clock.Due()
@@ -243,7 +242,7 @@ func (pc *pacer) toNextTimer() int64 {
 // lostForGood reports whether a message has been lost for a while, and nothing could bring it back.
 func (pc *pacer) lostForGood(now time.Time) bool {
 	d := pc.driver
-	lost := d.standing.Thaw == 0 && d.standing.Replace == 0 && d.someMessage(func(v fate.Verdict) bool {
+	lost := d.standing.Thaw == 0 && d.standing.Replace == 0 && d.standing.Grace == 0 && d.someMessage(func(v fate.Verdict) bool {
 		return v.Fate == fate.Lost && !d.live.any(func(p *process) bool { return p.holds(v.Name) })
 	})
 	switch {
@@ -258,7 +257,8 @@ func (pc *pacer) lostForGood(now time.Time) bool {
 	}
 	pc.lostAt = now
 	// Among many messages the standing may be out of date, so the fates are read again.
-	return slices.ContainsFunc(d.world.Verdicts(), hasFate(fate.Lost)) && !slices.ContainsFunc(d.world.Sandbox.Keys(), pc.mayKeepMessage)
+	isGone := func(v fate.Verdict) bool { return v.Fate == fate.Lost && !d.setting.mayKeep(v.Name) }
+	return slices.ContainsFunc(d.world.Verdicts(), isGone) && !slices.ContainsFunc(d.world.Sandbox.Keys(), pc.mayKeepMessage)
 }
 
 // mayKeepMessage reports whether a key could be a worker's own record of what it

@@ -23,30 +23,39 @@ const maxName = 64 << 10 // bytes of a body that are read
 // conn is one of a process's connections to Redis.
 type conn struct {
 	*process
+	gateway.Sink
 	n      int
 	closed bool
 }
 
 func (g *Grader) admit(password string, sink gateway.Sink) (gateway.Client, error) {
-	p := g.find(password)
-	if p == nil {
-		return nil, gateway.ErrWrongPassword
+	switch owner, _ := g.byToken.Load(password); owner := owner.(type) {
+	case *process:
+		return owner.admit(sink)
+	case *verifier:
+		return owner.admit(sink)
 	}
+	return nil, gateway.ErrWrongPassword
+}
+
+func (p *process) admit(sink gateway.Sink) (gateway.Client, error) {
 	d := p.driver
-	d.throttle(p, throttleGap)
+	d.flood.throttle(p, throttleGap)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if p.gone() {
 		return nil, gateway.ErrWrongPassword
 	}
-	c := &conn{process: p, n: p.conns}
-	p.conns, p.connected, d.evidence.connected = p.conns+1, true, true
-	d.do(journal.Entry{Kind: journal.Connect, Actor: p.actor.Name, Conn: c.n}, sink)
+	c := &conn{process: p, Sink: sink, n: p.conns}
+	p.conns, p.connected = p.conns+1, true
+	d.evidence.connected = d.evidence.connected || p != d.producer
+	d.do(journal.Entry{Kind: journal.Connect, Actor: p.actor.Name, Conn: c.n}, c)
 	return c, nil
 }
 
 func (c *conn) Do(args []string) {
-	c.driver.throttle(c.process, throttleGap)
+	c.driver.flood.throttle(c.process, throttleGap)
+	c.driver.verifier.before(c.process, args)
 	c.request(!isGreeting(args), func() world.Interruption {
 		if c.closed {
 			return world.Uninterrupted
@@ -77,6 +86,10 @@ func (p *process) request(countsAsStart bool, try func() world.Interruption) {
 	d := p.driver
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if p.gone() {
+		return
+	}
+	d.syncClock()
 	if countsAsStart && !p.started {
 		p.started = true
 		p.freeSlot()
@@ -89,12 +102,29 @@ func (p *process) request(countsAsStart bool, try func() world.Interruption) {
 			return
 		}
 		p.heardAt, p.heardSince = time.Now(), p.heardSince+1
-		if p.stalled() || try() == world.ByStall {
+		interruption := world.ByStall
+		if !p.stalled() {
+			interruption = try()
+		}
+		switch interruption {
+		case world.ByStall:
 			p.held = append(p.held, attempt)
+		case world.BySignal:
+			p.deploy.held = attempt
 		}
 	}
 	attempt()
 	d.thaw()
+	if d.wall != nil {
+		d.rouse() // the request may be a BLOCK that is due before the rest ends
+	}
+}
+
+// syncClock is for before anything is done at a process's bidding.
+func (d *Driver) syncClock() {
+	if d.wall != nil {
+		d.wall.sync(time.Now())
+	}
 }
 
 // thaw lets through the requests whose stall is over.
@@ -111,8 +141,9 @@ func (d *Driver) thaw() {
 
 func (g *Grader) serveWork(w http.ResponseWriter, request *http.Request) {
 	token, _, _ := strings.Cut(strings.TrimPrefix(request.URL.Path, "/"), "/")
-	p := g.find(token)
-	if p == nil {
+	owner, _ := g.byToken.Load(token)
+	p, _ := owner.(*process)
+	if p == nil || p.actor.Job == nil {
 		http.Error(w, reason.NotAWorkURL.Error(), http.StatusNotFound)
 		return
 	}
@@ -120,11 +151,18 @@ func (g *Grader) serveWork(w http.ResponseWriter, request *http.Request) {
 	if err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	p.driver.throttle(p, workGap)
+	if g.Verify != nil {
+		fmt.Fprintln(w, reason.WorkIsVerified)
+		return
+	}
+	p.driver.flood.throttle(p, longGap)
 	answered := make(chan answer, 1)
 	p.request(true, func() world.Interruption {
+		if p.deploy != nil && request.Context().Err() != nil {
+			return world.Uninterrupted // its handler has called the work off
+		}
 		a, interruption := p.work(request.Method, string(body), request.Header.Get("Idempotency-Key"))
-		if interruption != world.ByStall {
+		if interruption != world.ByStall && interruption != world.BySignal {
 			answered <- a
 		}
 		return interruption

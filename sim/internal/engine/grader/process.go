@@ -1,11 +1,8 @@
 package grader
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -17,11 +14,12 @@ import (
 
 // process is one life of a hosted actor. Its driver's lock guards it.
 type process struct {
-	driver *Driver
-	actor  *world.Actor
-	token  string // its password, and the path of its WORK_URL
-	life   context.Context
-	end    context.CancelFunc
+	driver  *Driver
+	actor   *world.Actor
+	command []string
+	token   string // its password, and the path of its WORK_URL
+	life    context.Context
+	end     context.CancelFunc
 
 	child     *proc.Process // nil while it waits for its turn to start
 	freeSlot  func()        // lets another start
@@ -31,6 +29,7 @@ type process struct {
 	connected bool
 	started   bool // it has sent more than a handshake
 
+	deploy       *deploy // nil unless it has been asked to stop
 	conns        int
 	held         []func() // requests that wait for the end of its stall
 	hands        map[string]*hand
@@ -53,7 +52,7 @@ func (p *process) stalled() bool {
 // blocked reports whether it is in a blocking command.
 func (p *process) blocked() bool { return p.actor.Connections.Blocked() }
 
-// processes are those of a run that are alive.
+// processes are some of a run's, oldest first.
 type processes []*process
 
 func (ps processes) any(test func(*process) bool) bool { return slices.ContainsFunc(ps, test) }
@@ -62,41 +61,73 @@ func (ps processes) allStalled() bool {
 	return !ps.any(func(p *process) bool { return !p.stalled() })
 }
 
-// named returns the process of an actor, or nil.
+// named returns the latest process of an actor, or nil.
 func (ps processes) named(actor string) *process {
-	if i := slices.IndexFunc(ps, func(p *process) bool { return p.actor.Name == actor }); i >= 0 {
-		return ps[i]
+	for _, p := range slices.Backward(ps) {
+		if p.actor.Name == actor {
+			return p
+		}
 	}
 	return nil
 }
 
 // Spawn implements world.Host.
 func (d *Driver) Spawn(a *world.Actor) {
-	p := &process{driver: d, actor: a, token: rand.Text(), hands: map[string]*hand{}, freeSlot: func() {}}
+	p := &process{driver: d, actor: a, command: d.Command, token: rand.Text(), hands: map[string]*hand{}, freeSlot: func() {}}
 	p.life, p.end = context.WithCancel(context.Background())
-	d.live = append(d.live, p)
+	opensRun := d.workers == nil && d.producer == nil
+	if a.Job == nil {
+		p.command, d.producer = d.Produce, p
+	} else {
+		d.workers, d.live = append(d.workers, p), append(d.live, p)
+	}
 	d.byToken.Store(p.token, p)
-	d.children.Go(p.run)
+	d.children.Go(func() { p.run(opensRun) })
 }
 
 // Reap implements world.Host.
 func (d *Driver) Reap(a *world.Actor) {
-	if p := d.live.named(a.Name); p != nil {
-		d.live = slices.DeleteFunc(slices.Clone(d.live), func(other *process) bool { return other == p })
-		d.byToken.Delete(p.token)
-		p.end()
-		if p.child != nil {
-			p.child.Kill()
+	p := d.live.named(a.Name)
+	if a.Job == nil {
+		p = d.producer
+	}
+	if p == nil {
+		return
+	}
+	d.live = slices.DeleteFunc(slices.Clone(d.live), func(other *process) bool { return other == p })
+	d.byToken.Delete(p.token)
+	p.end()
+	if p.child != nil {
+		p.child.Kill()
+	}
+	d.rouse()
+}
+
+// awaitTurn reports whether the process has got its turn to start, and has not been reaped first.
+func (p *process) awaitTurn(opensRun bool) bool {
+	d := p.driver
+	take := func(places chan struct{}) bool {
+		select {
+		case places <- struct{}{}:
+			return true
+		case <-p.life.Done():
+			return false
 		}
 	}
+	// The whole grading waits for a run that is careful or watching, so that goes ahead of the others.
+	if opensRun && (d.Pace == Brisk || d.Pace == RealTime) {
+		if !take(d.opening) {
+			return false
+		}
+		defer func() { <-d.opening }()
+	}
+	return take(d.starting)
 }
 
 // run starts the command when its turn comes, and returns when it has ended.
-func (p *process) run() {
+func (p *process) run(opensRun bool) {
 	d := p.driver
-	select {
-	case d.starting <- struct{}{}:
-	case <-p.life.Done():
+	if !p.awaitTurn(opensRun) {
 		return
 	}
 	child := p.start()
@@ -109,10 +140,15 @@ func (p *process) run() {
 	p.freeSlot()
 	switch {
 	case p.gone() || child == nil:
+	case p == d.producer && status != proc.Succeeded:
+		d.world.Abort(reason.ProducerFails.With("status", status))
+	case p == d.producer:
+		d.do(journal.Entry{Kind: journal.Exit, Actor: p.actor.Name, Args: []string{status}}, nil)
 	case !d.evidence.connected && d.faultFree():
 		d.world.Abort(reason.EndedUnconnected.With("status", status))
 	default:
 		d.evidence.exit = status
+		d.syncClock()
 		d.do(journal.Entry{Kind: journal.Exit, Actor: p.actor.Name, Args: []string{status}}, nil)
 	}
 }
@@ -129,29 +165,12 @@ func (p *process) start() *proc.Process {
 	if p.gone() {
 		return nil
 	}
-	child, err := d.keeper.Start(d.Command, p.env(), d.Dir, &processOutput{output: &d.output, actor: p.actor.Name})
+	child, err := d.keeper.Start(p.command, d.setting.envOf(p.token, p.actor.Name), d.Dir, &processOutput{output: &d.output, actor: p.actor.Name}, nil)
 	if err != nil {
 		d.world.Abort(reason.CannotStart.With("why", err))
 	}
 	p.child, p.spawnedAt, p.lookedAt = child, time.Now(), time.Now()
 	return child
-}
-
-func (p *process) env() []string {
-	d := p.driver
-	direct := "127.0.0.1"
-	if others := cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY")); others == "*" {
-		direct = others
-	} else if others != "" {
-		direct += "," + others
-	}
-	// A process that is killed does not flush its output, nor does `go run` remove its files.
-	usual := []string{"PYTHONUNBUFFERED=1", "GOTMPDIR=" + cmp.Or(os.Getenv("GOTMPDIR"), d.scratch), "NO_PROXY=" + direct, "no_proxy=" + direct}
-	return slices.Concat(usual, d.Env, []string{
-		fmt.Sprintf("REDIS_URL=redis://default:%s@%s", p.token, d.redis),
-		fmt.Sprintf("WORK_URL=http://%s/%s", d.work, p.token),
-		"CONSUMER=" + p.actor.Name,
-	})
 }
 
 const (
@@ -167,20 +186,37 @@ const (
 	minCompute  = 10 * time.Second
 )
 
-// watchStart says why a process that has not started is given up on, if it is.
-func (p *process) watchStart(now time.Time) error {
-	if p.child == nil {
-		return nil
+// watchStarts reports whether some worker has yet to start, and ends the run if one takes too long.
+func (d *Driver) watchStarts(now time.Time) (starting bool) {
+	for _, p := range d.live {
+		if p.started {
+			continue
+		}
+		starting = true
+		switch took, tooLong := p.takesTooLong(now); {
+		case tooLong && p.connected:
+			d.world.Abort(reason.AskedNothing.With("actor", p.actor.Name, "time", took))
+		case tooLong:
+			d.world.Abort(reason.NeverConnected.With("actor", p.actor.Name, "time", took))
+		}
+	}
+	return starting
+}
+
+// takesTooLong reports whether a worker's start, or a producer's whole life, is given up on.
+func (p *process) takesTooLong(now time.Time) (took time.Duration, tooLong bool) {
+	if p.child == nil || p.gone() {
+		return 0, false
 	}
 	if proc.SeesThreads && !p.child.Busy() {
 		p.asleep += min(now.Sub(p.lookedAt), 2*slowRound)
 	}
-	took := now.Sub(p.spawnedAt)
+	took = now.Sub(p.spawnedAt)
 	p.lookedAt = now
 	if p.asleep > asleepInSlot || took > minAsleep && !proc.SeesThreads {
 		p.freeSlot()
 	}
-	patience := p.driver.Patience
+	patience := p.driver.Patience.forStart()
 	compute := max(computeFactor*patience, minCompute)
 	limit := loadFactor * compute
 	if !proc.SeesThreads {
@@ -188,11 +224,5 @@ func (p *process) watchStart(now time.Time) error {
 	}
 	sleptTooLong := p.asleep >= max(patience, minAsleep)
 	computedTooLong := took >= minCompute && p.child.Computed() >= compute
-	switch {
-	case !sleptTooLong && !computedTooLong && took < limit:
-		return nil
-	case p.connected:
-		return reason.AskedNothing.With("actor", p.actor.Name, "time", took.Round(time.Second))
-	}
-	return reason.NeverConnected.With("actor", p.actor.Name, "time", took.Round(time.Second))
+	return took.Round(time.Second), sleptTooLong || computedTooLong || took >= limit
 }

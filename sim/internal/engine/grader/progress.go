@@ -1,6 +1,7 @@
 package grader
 
 import (
+	"slices"
 	"time"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
@@ -23,10 +24,9 @@ const (
 type progress struct {
 	driver *Driver
 
-	at       time.Time     // of the latest progress
-	requests int           // since then
-	jumps    int           // since then
-	wake     chan struct{} // while the driver takes a long rest, which progress ends
+	at       time.Time // of the latest progress
+	requests int       // since then
+	jumps    int       // since then
 
 	activeAt    time.Time // when some process last did anything with a message
 	activeClock int64     // the same on the virtual clock
@@ -35,6 +35,10 @@ type progress struct {
 	performed            map[string]bool
 	owners               map[string]*process // to which each message was last delivered
 	idleLimit            int64
+
+	awaitedDone int // how many of the messages that the run waits for have been performed
+	byFirst     int // how many the first process performed
+	repeats     int // attempts at messages that had been performed
 }
 
 func newProgress(d *Driver) progress {
@@ -44,25 +48,17 @@ func newProgress(d *Driver) progress {
 // mark notes that there has been progress.
 func (pr *progress) mark() {
 	pr.at, pr.requests, pr.jumps = time.Now(), 0, 0
-	if pr.wake != nil {
-		close(pr.wake)
-		pr.wake = nil
-	}
+	pr.driver.rouse()
 }
 
 // awaitsIdleLimit reports whether traffic has yet to take the clock well past the time for a claim.
 func (pr *progress) awaitsIdleLimit() bool {
 	d := pr.driver
 	limit := idleLimitsCounted * d.standing.IdleLimit
-	if d.careful && !d.knowsIdleLimit() {
+	if d.Pace != Brisk && !d.knowsIdleLimit() {
 		limit = trafficHorizon
 	}
 	return d.standing.Traffic && d.trial.Quiet() < limit
-}
-
-// triedInVain reports whether a message was delivered and attempted more often than is counted, and never performed.
-func (pr *progress) triedInVain(name string) bool {
-	return min(pr.deliveries[name], pr.attempts[name]) > triesCounted && !pr.performed[name]
 }
 
 // hand is what a process has done with a message that it was given.
@@ -75,8 +71,10 @@ type hand struct {
 // note is for an event of p's.
 func (pr *progress) note(p *process, e world.Event) {
 	switch e.Kind {
-	case world.Start, world.Stall:
+	case world.Start, world.Stall, world.Terminate:
 		pr.acted(p, true)
+	case world.Kill, world.Crash, world.Exit:
+		pr.driver.verifier.stale = true
 	case world.LostRequest, world.LostReply:
 		pr.acted(p, true)
 		if h := p.hands[e.Name]; h != nil {
@@ -87,6 +85,9 @@ func (pr *progress) note(p *process, e world.Event) {
 	default:
 		for _, move := range e.Moves {
 			pr.moved(p, move)
+		}
+		if pr.driver.sc.Produced != nil && !e.Quiet {
+			pr.sighted(p, e)
 		}
 	}
 	seen := &pr.driver.world.Activity
@@ -108,12 +109,32 @@ func (pr *progress) acted(p *process, isProgress bool) {
 	}
 }
 
+// sighted takes a reply with the name of a produced message in it for a delivery. If no name has shown, any reply may be one.
+func (pr *progress) sighted(p *process, e world.Event) {
+	d := pr.driver
+	names := slices.DeleteFunc(d.world.Ledger.Messages.Named(e.Reply), func(name string) bool {
+		return slices.ContainsFunc(e.Moves, func(move fate.Move) bool { return slices.Contains(move.Names, name) })
+	})
+	pr.moved(p, fate.Move{Verb: fate.Claimed, Names: names})
+	if len(pr.deliveries) == 0 && e.Args != nil && !isGreeting(e.Args) && d.progress.requests < requestsShown {
+		d.verifier.stale = true
+	}
+}
+
 func (pr *progress) attempted(p *process, name string, outcome fate.Outcome) {
 	earlyTry := pr.countTry(pr.attempts, name)
 	performsAwaited := outcome == fate.Performed && pr.driver.trial.Awaits(name)
 	pr.acted(p, earlyTry || performsAwaited || pr.awaitsIdleLimit())
-	if outcome == fate.Performed {
+	if pr.performed[name] {
+		pr.repeats++
+	} else if outcome == fate.Performed {
 		pr.performed[name] = true
+		if performsAwaited {
+			pr.awaitedDone++
+		}
+		if p == pr.driver.workers[0] {
+			pr.byFirst++
+		}
 	}
 	switch h := p.hands[name]; {
 	case h == nil:
@@ -149,7 +170,8 @@ func (pr *progress) moved(p *process, move fate.Move) {
 				earlier = h.deliveries
 			}
 			p.hands[name] = &hand{deliveries: earlier + 1, holds: earlier < holdsCounted}
-			pr.owners[name] = p
+			pr.owners[name], pr.driver.verifier.stale = p, true
+			pr.driver.hurry.delivered(name)
 			pr.acted(p, pr.countTry(pr.deliveries, name))
 		case fate.Acknowledged:
 			delete(p.hands, name)

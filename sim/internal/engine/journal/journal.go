@@ -21,6 +21,8 @@ const (
 	Disconnect             // Actor closed a connection
 	Work                   // Actor, a process, attempted its job; Args are the message's name and its key
 	Exit                   // Actor, a process, ended by itself; Args has the cause
+	Performed              // Actor, a process, was found to have done its job for the message in Args
+	StandStill             // Millis passed for the blocking commands, while the clock did not move
 )
 
 // Entry is one thing that was done.
@@ -40,6 +42,8 @@ func (e Entry) Apply(w *world.World, peer world.Peer, take func(*scenario.Step))
 	switch {
 	case e.Kind == Wait:
 		w.Clock.Wait(e.Millis)
+	case e.Kind == StandStill:
+		w.Clock.StandStill(e.Millis)
 	case e.Kind == Step:
 		take(e.Step)
 	case e.Actor == "":
@@ -65,7 +69,7 @@ func (e Entry) applyToClient(c *world.Client) {
 
 func (e Entry) applyToProcess(a *world.Actor, peer world.Peer) (outcome fate.Outcome, interruption world.Interruption) {
 	// In a replay, whoever watches may have killed the actor, or kept it from appearing.
-	if a.Process == nil || !a.Alive() {
+	if a.Process == nil || !a.Alive() && e.Kind != Performed {
 		return "", world.ByKill
 	}
 	switch e.Kind {
@@ -79,6 +83,8 @@ func (e Entry) applyToProcess(a *world.Actor, peer world.Peer) (outcome fate.Out
 		outcome, interruption = a.Process.Work(e.Args[0], e.Args[1])
 	case Exit:
 		a.Process.Exited(e.Args[0])
+	case Performed:
+		a.Process.Performed(e.Args[0])
 	}
 	return outcome, interruption
 }

@@ -127,6 +127,7 @@ func (c *Cutter) playReplay(replay *Replay) {
 	defer p.endTrial()
 	c.hidden = true
 	p.setUp()
+	replay.produce(p, t)
 	c.hidden, c.coming, p.Forked, p.Differences = false, Moment{}, false, nil
 	c.Scene = Scene{Index: c.Scene.Index, Trial: &replay.Outcome}
 	if !p.begin(t) {

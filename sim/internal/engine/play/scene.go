@@ -38,7 +38,7 @@ type Moment struct {
 
 func (m *Moment) note(e world.Event) {
 	switch e.Kind {
-	case world.Kill, world.Stall, world.Crash, world.LostRequest, world.LostReply:
+	case world.Kill, world.Terminate, world.Stall, world.Crash, world.LostRequest, world.LostReply:
 		m.Fault = true
 	case Said, Asked, Waited, Expected:
 		return

@@ -8,7 +8,6 @@ import (
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
 	"github.com/acklab/acklab/sim/internal/engine/grader"
-	"github.com/acklab/acklab/sim/internal/engine/journal"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/internal/engine/world"
@@ -20,6 +19,8 @@ type Search struct {
 	Depth, Budget int
 	Only          string
 	Progress      func(done, planned int)
+	// Review is that of [trial.Search].
+	Review func(ctx context.Context, earlier, wave []trial.Outcome) error
 }
 
 // Findings are what came of a search.
@@ -41,7 +42,7 @@ func (s Search) Run(ctx context.Context, sc *scenario.Scenario, edit *Edit, para
 	if s.Depth < 0 || s.Depth > 2 {
 		return Findings{}, reason.BadDepth.With("depth", s.Depth)
 	}
-	search := trial.Search{Run: run, Deep: s.Depth == 2, Budget: s.Budget, Parallel: parallel, Progress: s.Progress}
+	search := trial.Search{Run: run, Review: s.Review, Deep: s.Depth == 2, Budget: s.Budget, Parallel: parallel, Progress: s.Progress}
 	if s.Only != "" {
 		plan, err := trial.ParsePlan(s.Only)
 		if err != nil {
@@ -56,11 +57,16 @@ func (s Search) Run(ctx context.Context, sc *scenario.Scenario, edit *Edit, para
 	if err != nil {
 		return Findings{}, err
 	}
+	return s.Findings(sc, edit, outcomes, possible), nil
+}
+
+// Findings are those of a search that has had these outcomes. edit may be nil.
+func (s Search) Findings(sc *scenario.Scenario, edit *Edit, outcomes []trial.Outcome, possible int) Findings {
 	found := Findings{Outcomes: outcomes, Possible: possible}
-	if search.Only == nil {
+	if s.Only == "" {
 		found.Coverage = coverage(sc, edit, outcomes)
 	}
-	return found, nil
+	return found
 }
 
 // runTrial carries out one plan, without frames.
@@ -141,8 +147,9 @@ func (p *Player) judge(t *trial.Trial) trial.Outcome {
 type Replay struct {
 	Outcome   trial.Outcome
 	IdleLimit int64
-	hosted    bool            // its workers were real processes,
-	journal   []journal.Entry // and this is what they did
+	// Scenario is nil unless its workers were real processes. It is the task as they had it, with their time of day.
+	Scenario  *scenario.Scenario
+	recording grader.Recording // of what they did
 }
 
 // NewReplay tries the trial of that name on embedded Redis, so that its first caption can say what is coming.
@@ -163,40 +170,12 @@ func NewReplay(ctx context.Context, sc *scenario.Scenario, config Config, name s
 	return &Replay{Outcome: outcome, IdleLimit: base.IdleLimit}, err
 }
 
-// HostedRun is a plan for real processes. A Careful one gives them longer to settle.
-type HostedRun struct {
-	Plan      trial.Plan
-	IdleLimit int64
-	Careful   bool
-}
-
-// Host carries out a plan with a grader's processes in the place of the workers.
-func Host(ctx context.Context, sc *scenario.Scenario, config Config, processes *grader.Grader, hosted HostedRun) (*Replay, error) {
-	if hosted.Plan.Faults == nil {
-		config.Audit = &fate.Audit{}
-	}
-	p, err := New(ctx, sc, config)
-	if err != nil {
-		return nil, err
-	}
-	driver := processes.NewDriver(sc, p.World, hosted.Careful)
-	t := p.newTrial(hosted.Plan, hosted.IdleLimit, driver)
-	p.setUp()
-	p.Config.Observer = Listener(driver.Event)
-	outcome, done, err := driver.Play(ctx, t)
-	finished := p.finishTrial()
-	if errors.Is(err, reason.NoMessages) {
-		err = cmp.Or(finished, err)
-	}
-	return &Replay{Outcome: outcome, IdleLimit: hosted.IdleLimit, hosted: true, journal: done}, cmp.Or(err, finished)
-}
-
 // eventsAfterAction is how much longer than its trial a replay may run, once someone has changed it.
 const eventsAfterAction = 5000
 
 // trialOf makes the replay's trial the player's.
 func (r *Replay) trialOf(p *Player) *trial.Trial {
-	if r.hosted {
+	if r.hosted() {
 		return p.newTrial(r.Outcome.Plan, r.IdleLimit, world.Nobody{})
 	}
 	return p.newTrial(r.Outcome.Plan, r.IdleLimit, nil)
@@ -205,14 +184,14 @@ func (r *Replay) trialOf(p *Player) *trial.Trial {
 // play goes through a trial that has begun. It leaves out the end of a wait in vain, unless someone has changed the run.
 func (r *Replay) play(p *Player, t *trial.Trial) trial.Outcome {
 	w := p.World
-	if r.hosted {
+	if r.hosted() {
 		r.playJournal(p, t)
 	} else {
 		t.Play(func() bool {
 			return w.Events() >= r.Outcome.Shown && (!p.Forked || w.Events() > r.Outcome.Shown+eventsAfterAction)
 		})
 	}
-	if p.Forked && !r.hosted {
+	if p.Forked && !r.hosted() {
 		outcome := p.judge(t)
 		if outcome.Stopped != nil {
 			outcome.Stopped.Events = r.Outcome.Shown + eventsAfterAction
@@ -223,17 +202,4 @@ func (r *Replay) play(p *Player, t *trial.Trial) trial.Outcome {
 		w.Ledger.Finalize()
 	}
 	return r.Outcome
-}
-
-func (r *Replay) playJournal(p *Player, t *trial.Trial) {
-	t.Review()
-	for _, e := range r.journal {
-		watcher{p}.Pause(false)
-		if p.World.Err() != nil {
-			return
-		}
-		e.Apply(p.World, world.Nobody{}, nil)
-		watcher{p}.Pause(false)
-		t.Review()
-	}
 }

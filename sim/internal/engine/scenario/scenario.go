@@ -40,6 +40,8 @@ type Scenario struct {
 	Explore   *Explore
 	Vars      []string // the names of every actor's vars
 	Receivers []string // the actors that a `received` condition names
+	// Produced names the messages of a user's own producer, whose keys are not followed. No file has any.
+	Produced []string
 }
 
 // Job is a side effect that is owed once for each message of its queues.

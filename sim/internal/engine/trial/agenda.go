@@ -9,6 +9,9 @@ import (
 // maxFaults is the most in one plan of the usual search. Each further one needs recovery code that the last brought to light.
 const maxFaults = 6
 
+// MaxFaultsInRealTime takes its place after a run that had to wait for a real process's timers. Each fault adds as long again.
+const MaxFaultsInRealTime = 2
+
 // distinctKinds are the faults that differ for a program which does not catch a lost connection.
 var distinctKinds = []Kind{KillBefore, KillAfter, Stall}
 
@@ -52,6 +55,7 @@ type agenda struct {
 	faultsToReach map[path]int // the fewest with which a run has taken each
 	faultsToSite  map[path]int // the same for a request, whatever came before it
 	followed      map[followUp]bool
+	first         Bracket // of a real process's first message
 }
 
 type followUp struct {
@@ -62,13 +66,21 @@ type followUp struct {
 // newAgenda has each fault at each point of the run without faults.
 func newAgenda(base Outcome) *agenda {
 	a := &agenda{planned: map[string]bool{}, faultsToReach: map[path]int{}, faultsToSite: map[path]int{}, followed: map[followUp]bool{}}
+	if len(base.Brackets) > 0 {
+		for _, plan := range base.Brackets[0].Plans() {
+			a.add(killAtWork, plan)
+		}
+		a.first = base.Brackets[0]
+	}
 	for _, o := range base.Openings {
 		_, seen := a.faultsToSite[path{program: o.Program, site: pathOf(o).site}]
 		a.isNew(o, 0)
-		for _, kind := range Kinds {
+		for _, kind := range o.kinds() {
 			rank := laterTime
 			switch kills := kind == KillBefore || kind == KillAfter; {
 			case seen:
+			case kind == Terminate && o.Name == world.WorkName:
+				rank = killAnywhere
 			case !kills:
 				rank = otherFault
 			case o.Name == world.WorkName || o.After.Name == world.WorkName:
@@ -101,9 +113,10 @@ func (a *agenda) isNew(o Opening, faults int) bool {
 func (a *agenda) follow(outcomes []Outcome) {
 	for _, parent := range outcomes {
 		faults := parent.Plan.Faults
-		if !parent.Passed || !parent.Fired() || len(faults) == maxFaults {
+		if !parent.Passed || !parent.Fired() || len(faults) == maxFaults || parent.RealTime && len(faults) >= MaxFaultsInRealTime {
 			continue
 		}
+		a.killAgain(parent)
 		for _, o := range parent.Openings {
 			key := followUp{situationOf(parent.Firings[len(faults)-1]), pathOf(o)}
 			if !a.isNew(o, len(faults)) || a.followed[key] {
@@ -111,8 +124,8 @@ func (a *agenda) follow(outcomes []Outcome) {
 			}
 			// Every kind of fault is tried there once, for the table. In other situations the kinds that differ are enough.
 			kinds, first := distinctKinds, followUp{path: path{program: o.Program, site: key.path.site}}
-			if !a.followed[first] {
-				kinds = Kinds
+			if !a.followed[first] && !parent.RealTime {
+				kinds = o.kinds()
 			} else if o.Program == "" {
 				kinds = []Kind{KillBefore, KillAfter} // a real process's run is dear, and its stall dearest
 			}
@@ -124,6 +137,19 @@ func (a *agenda) follow(outcomes []Outcome) {
 				}
 				a.add(rank, parent.Plan.with(kind, o.Point))
 			}
+		}
+	}
+}
+
+// killAgain plans a second death at the work on one message. A library may reach that by the same
+// requests as the first, and yet give the message up.
+func (a *agenda) killAgain(parent Outcome) {
+	if !slices.Equal(parent.Plan.Faults, []Fault{a.first.Before}) {
+		return
+	}
+	for _, b := range parent.Brackets {
+		if b.Message == a.first.Message && b.Before.Kind != "" {
+			a.add(killInRecovery, parent.Plan.with(b.Before.Kind, b.Before.Point))
 		}
 	}
 }
@@ -152,6 +178,14 @@ func (a *agenda) addAll(plans []Plan) {
 	for _, p := range plans {
 		a.add(deepening, p)
 	}
+}
+
+// withoutRepeats is next, but leaves the later times of each request waiting.
+func (a *agenda) withoutRepeats(budget int) []Plan {
+	repeats := a.waiting[laterTime]
+	a.waiting[laterTime] = nil
+	defer func() { a.waiting[laterTime] = repeats }()
+	return a.next(budget)
 }
 
 // next takes the plans to run now, or nil if there are none or the budget is spent. With

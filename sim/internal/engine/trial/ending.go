@@ -61,6 +61,8 @@ type Stop struct {
 	At     int64 // on the virtual clock
 	Events int   // the limit that it reached, if it was the one on events
 	Grew   bool  // its keys had become too costly to read back
+	// Unconfirmed is for a real process's run that has failed on the virtual clock, and has not been made in real time.
+	Unconfirmed bool
 }
 
 // noteworthy has a replay go on for a little after the present event.
@@ -183,7 +185,7 @@ func (t *Trial) settled() bool {
 // isBusy reports whether a worker is yet to do something that could change a fate.
 func (t *Trial) isBusy(w *worker) bool {
 	state, _ := w.actor.State()
-	return w.down() && w.errors < maxErrors || state == world.Stalled || state == world.Working && t.traffic == nil
+	return w.down() && w.errors < maxErrors || w.killAt > 0 || state == world.Stalled || state == world.Working && t.traffic == nil
 }
 
 // helperSleeps reports whether a program beside the workers under test is asleep, and is not known to do nothing when it wakes.

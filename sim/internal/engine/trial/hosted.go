@@ -19,15 +19,43 @@ func HostedJob(sc *scenario.Scenario) *scenario.Job {
 	return nil
 }
 
+// grace is how long a process has to stop in after SIGTERM, in milliseconds.
+const grace = 30_000
+
+// Producer is the actor that stands for the user's own producer.
+const Producer = "producer"
+
+// StartProducer starts the user's own producer. It is to end before the trial begins.
+func (t *Trial) StartProducer() {
+	a := t.world.Actors.Get(Producer)
+	a.RunOn(t.Host)
+	a.Start(nil)
+}
+
+// followProcess is for an event of a worker that is a real process.
+func (t *Trial) followProcess(w *worker, e *world.Event) {
+	if t.record.labels.note(e); e.Kind == world.Terminate {
+		w.killAt = e.Time + grace
+	}
+}
+
+// Firings returns the faults that have happened. The caller must not change them.
+func (t *Trial) Firings() []Firing { return t.record.firings }
+
+// ForgetErrors gives workers that have been given up on another chance.
+func (t *Trial) ForgetErrors() { t.workers.forgetErrors() }
+
 // Standing is how a run stands, for a caller that moves the clock itself.
 type Standing struct {
-	Over      bool
+	Settled   bool           // every message is finished, and no worker is in the middle of a fault
+	Repeated  bool           // some message has been performed twice
 	GaveUp    bool           // a worker has ended with an error too many times in a row
 	Verdicts  []fate.Verdict // of the messages that the run waits for
 	Wrong     bool           // one of them is not its message's right fate
 	IdleLimit int64
 	Replace   int64 // milliseconds until a worker is replaced, or 0
 	Thaw      int64 // milliseconds until the next stall ends, or 0
+	Grace     int64 // milliseconds until a process that was asked to stop is killed, or 0
 	Errors    int   // the most that one worker has had in a row
 	Traffic   bool  // it still flows
 	// Patience is the Quiet up to which the scenario's own programs are given their turns.
@@ -38,13 +66,18 @@ type Standing struct {
 func (t *Trial) Review() Standing {
 	w := t.world
 	w.Clock.Wait(0)
+	for _, worker := range t.workers {
+		if worker.killAt > 0 && worker.killAt <= w.Now() {
+			worker.actor.Kill()
+		}
+	}
 	t.replaceDue()
 	t.causes.NoteExpiry()
 	t.leaper.Look(0)
 	settled := t.settled() && !t.helperSleeps()
 	s := Standing{Verdicts: t.awaited(), IdleLimit: t.idleLimit(), Traffic: t.traffic != nil, Errors: t.workers.errors(), Patience: t.usualPatience()}
 	s.GaveUp = s.Errors >= maxErrors
-	s.Over = settled || s.GaveUp || t.progress.duplicated
+	s.Settled, s.Repeated = settled, t.progress.duplicated
 	s.Wrong = slices.ContainsFunc(s.Verdicts, func(v fate.Verdict) bool { return !right(v) })
 	if failedAt := t.record.failedAt; failedAt > 0 && w.Now()-failedAt < s.Patience {
 		s.Patience *= retryFactor
@@ -52,6 +85,9 @@ func (t *Trial) Review() Standing {
 	for _, worker := range t.workers {
 		if worker.down() {
 			s.Replace = worker.replaceAt - w.Now()
+		}
+		if worker.killAt > 0 {
+			s.Grace = worker.killAt - w.Now()
 		}
 		if state, left := worker.actor.State(); state == world.Stalled && (s.Thaw == 0 || left < s.Thaw) {
 			s.Thaw = left

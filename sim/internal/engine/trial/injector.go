@@ -22,6 +22,7 @@ type injector struct {
 	openings []Opening       // since the latest fault
 	repeats  map[[2]Site]int // since the latest work, by a site and the one before it
 	reached  map[Line]bool
+	brackets brackets // since the latest fault
 }
 
 // Line is one of a program's.
@@ -51,7 +52,13 @@ func (in *injector) Before(a *world.Actor, request string) world.Interruption {
 			in.reached[Line{programOf(a), site.Line}] = true
 		}
 	}
-	switch in.fire(point, worker, KillBefore, LostRequest, Stall) {
+	kinds := []Kind{KillBefore, LostRequest, Stall}
+	if a.Process != nil && request == world.WorkName {
+		kinds = append(kinds, Terminate)
+	}
+	switch in.fire(point, worker, kinds...) {
+	case Terminate:
+		return world.BySignal
 	case KillBefore:
 		return world.ByKill
 	case LostRequest:
@@ -75,9 +82,16 @@ func (in *injector) After(a *world.Actor, request string) world.Interruption {
 	}
 	point := Point{site, in.made[site]}
 	in.open(Opening{point, programOf(a), worker.last})
-	kind := in.fire(point, worker, KillAfter, LostReply)
+	kinds := []Kind{KillAfter, LostReply}
+	if a.Process != nil {
+		in.brackets.reach(point)
+		kinds = append(kinds, Terminate)
+	}
+	kind := in.fire(point, worker, kinds...)
 	worker.last = site
 	switch kind {
+	case Terminate:
+		return world.BySignal
 	case KillAfter:
 		return world.ByKill
 	case LostReply:
@@ -110,10 +124,10 @@ func (in *injector) fire(at Point, w *worker, kinds ...Kind) Kind {
 		return ""
 	}
 	in.fired++
-	in.openings = nil
+	in.openings, in.brackets = nil, brackets{}
 	clear(in.repeats)
 	t.progress.startOver()
-	t.record.fired(fault, w.actor, w.last)
+	t.record.fired(fault, w.actor, w.last, t.world.Now())
 	return fault.Kind
 }
 

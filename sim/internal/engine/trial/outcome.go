@@ -33,11 +33,26 @@ type Outcome struct {
 	IdleLimit int64
 
 	// These are for real processes.
-	Output  string        // the last lines that they wrote
-	Sure    bool          // the run failed in a way that no other timing would mend
-	Waited  time.Duration // the patience, if the run failed because that was spent
-	Conduct Conduct
+	Output   string // the last lines that they wrote
+	Labels   Labels
+	Brackets []Bracket // after the last fault, by when their messages were performed
+	Memory   int64     // the bytes that one of them took, or 0 if that is not known
+	Worked   bool      // some message was attempted
+	RealTime bool      // the clock kept the wall's pace
+	Doubt    Doubt
+	Waited   time.Duration // the real time that was allowed, if the run failed because that was spent
+	Conduct  Conduct
 }
+
+// Doubt is how the failure of a real process could be the grader's own doing.
+type Doubt uint8
+
+// The kinds of Doubt.
+const (
+	NoDoubt  Doubt = iota
+	OfHaste        // the process may have been about to act, which a slower run would show
+	OfTimers       // the clock has run ahead of the process's own timers, so only a run in real time can tell
+)
 
 // Conduct is what real processes did while the patience ran out, if that was odd. At most one thing is noted.
 type Conduct struct {
@@ -96,6 +111,7 @@ func (t *Trial) Outcome() (Outcome, error) {
 	o := Outcome{
 		Plan: t.Plan, Firings: slices.Clone(t.record.firings), Passed: true, Fate: fate.Done, Length: t.record.events, Shown: t.world.Events(),
 		Openings: t.injector.openings, Reached: slices.Collect(maps.Keys(t.injector.reached)), IdleLimit: t.world.Activity.IdleLimit(),
+		Labels: t.record.labels, Brackets: t.injector.brackets.found,
 	}
 	for _, w := range t.workers {
 		if o.Workers++; !slices.Contains(o.Programs, programOf(w.actor)) {
@@ -119,7 +135,7 @@ func (t *Trial) Outcome() (Outcome, error) {
 }
 
 func (t *Trial) circumstances() cause.Circumstances {
-	c := cause.Circumstances{Gaps: t.record.gaps(), Traffic: t.traffic != nil, SameName: t.SameName}
+	c := cause.Circumstances{Gaps: t.record.gaps(), Traffic: t.traffic != nil, SameName: t.SameName, Verified: t.Verified}
 	if t.workers.errors() >= maxErrors {
 		c.CrashLoop, c.LastError = t.workers.errors(), t.record.lastError
 	}

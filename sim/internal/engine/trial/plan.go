@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/acklab/acklab/sim/internal/proc"
 	"github.com/acklab/acklab/sim/words/reason"
 )
 
@@ -22,10 +23,19 @@ const (
 	LostRequest Kind = "lost-request"
 	LostReply   Kind = "lost-reply"
 	Stall       Kind = "stall"
+	Terminate   Kind = "terminate"
 )
 
-// Kinds lists the kinds, in the order of a table's columns.
+// Kinds lists those that a scenario's program can meet, in the order of a table's columns.
 var Kinds = []Kind{KillBefore, KillAfter, LostRequest, LostReply, Stall}
+
+// ProcessKinds is Kinds for a real process.
+func ProcessKinds() []Kind {
+	if !proc.CanTerminate {
+		return Kinds
+	}
+	return append(slices.Clone(Kinds), Terminate)
+}
 
 // Site is a request that a worker makes, maybe many times.
 type Site struct {
@@ -46,6 +56,14 @@ type Opening struct {
 	Point
 	Program string // or "" for a process
 	After   Site   // the same actor's last point before it, or zero
+}
+
+// kinds are the faults that can be tried at an opening.
+func (o Opening) kinds() []Kind {
+	if o.Program == "" {
+		return ProcessKinds()
+	}
+	return Kinds
 }
 
 // Fault is one thing that goes wrong.
@@ -98,7 +116,7 @@ func ParsePlan(name string) (Plan, error) {
 		switch {
 		case m != nil && m[1] != "":
 			p.Order = number(1)
-		case m != nil && slices.Contains(Kinds, Kind(m[2])):
+		case m != nil && slices.Contains(ProcessKinds(), Kind(m[2])):
 			p.Faults = append(p.Faults, Fault{Kind(m[2]), Point{Site{Worker: number(4), Helper: m[3] == "a", Line: number(5), Name: m[6]}, number(7)}})
 		default:
 			return Plan{}, reason.BadRunName.With("name", strconv.Quote(name))

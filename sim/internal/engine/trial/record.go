@@ -12,6 +12,7 @@ import (
 type record struct {
 	firings []Firing
 	events  int // that were not idle polls
+	labels  Labels
 
 	failedAt int64          // just after the latest attempt that failed, or 0
 	failures map[string]int // by message
@@ -27,6 +28,7 @@ type Firing struct {
 	Fault
 	Actor   string
 	Program string // or "" for a process
+	At      int64  // on the clock
 	// A kill came between these two requests. Either has no Name if there was none, or if it is not known.
 	From, To Site
 }
@@ -42,8 +44,8 @@ func (r *record) note(e world.Event) {
 }
 
 // fired notes a fault. last is the actor's latest request before the fault's own.
-func (r *record) fired(f Fault, a *world.Actor, last Site) {
-	firing := Firing{Fault: f, Actor: a.Name, Program: programOf(a), From: last, To: f.Site}
+func (r *record) fired(f Fault, a *world.Actor, last Site, now int64) {
+	firing := Firing{Fault: f, Actor: a.Name, Program: programOf(a), At: now, From: last, To: f.Site}
 	if f.Kind == KillAfter {
 		firing.From, firing.To = f.Site, Site{} // its death will tell
 	}
@@ -66,7 +68,7 @@ func (r *record) died(e world.Event, a *world.Actor) (ownError bool) {
 	if last := len(r.firings) - 1; expected && last >= 0 && r.firings[last].To == (Site{}) {
 		r.firings[last].To = Site{Line: a.Line(), Name: a.Next()}
 	}
-	if expected || e.Kind == world.Kill {
+	if expected || e.Kind != world.Crash {
 		return false
 	}
 	r.lastError = e.Cause

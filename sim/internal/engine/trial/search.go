@@ -15,7 +15,10 @@ const otherOrders = 3
 // Search says which plans to try, and how.
 type Search struct {
 	// Run carries out one plan. idleLimit is 0 for the run without faults.
-	Run      func(ctx context.Context, plan Plan, idleLimit int64) (Outcome, error)
+	Run func(ctx context.Context, plan Plan, idleLimit int64) (Outcome, error)
+	// Review is for real processes, whose runs are dear, and may be nil. It is given each wave of outcomes after those
+	// before it, and may change that wave. The first wave has no repeats, and the search ends with one that does not pass.
+	Review   func(ctx context.Context, earlier, wave []Outcome) error
 	Only     *Plan
 	Deep     bool // add pairs of faults, and other orders of turns
 	Budget   int  // the most runs
@@ -33,20 +36,24 @@ type Search struct {
 // Each fault is tried at each point of that run. A run with a fault goes through recovery code,
 // which that one never reached, so those requests get a further fault; and so on until no run finds anything new.
 func (s *Search) Do(ctx context.Context) (outcomes []Outcome, possible int, err error) {
-	if outcomes, err = s.runAll(ctx, []Plan{{}}, 0); err != nil {
+	if outcomes, err = s.runAll(ctx, nil, []Plan{{}}, 0); err != nil {
 		return nil, 0, err
 	}
 	base := outcomes[0]
 	switch {
 	case s.Only != nil && s.Only.String() != faultFree:
-		outcomes, err = s.runAll(ctx, []Plan{*s.Only}, base.IdleLimit)
+		outcomes, err = s.runAll(ctx, outcomes, []Plan{*s.Only}, base.IdleLimit)
 		return outcomes, 1, err
 	case s.Only != nil || !base.Passed:
 		return outcomes, 1, nil
 	}
 	todo := newAgenda(base)
 	for deepened := false; err == nil; {
-		plans := todo.next(s.Budget - len(outcomes))
+		next := todo.next
+		if s.Review != nil && len(outcomes) == 1 {
+			next = todo.withoutRepeats
+		}
+		plans := next(s.Budget - len(outcomes))
 		if plans == nil && s.Deep && !deepened {
 			todo.addAll(deeper(outcomes))
 			deepened = true
@@ -56,8 +63,11 @@ func (s *Search) Do(ctx context.Context) (outcomes []Outcome, possible int, err 
 			break
 		}
 		var found []Outcome
-		found, err = s.runAll(ctx, plans, base.IdleLimit)
+		found, err = s.runAll(ctx, outcomes, plans, base.IdleLimit)
 		outcomes = append(outcomes, found...)
+		if s.Review != nil && slices.ContainsFunc(found, func(o Outcome) bool { return !o.Passed }) {
+			break
+		}
 		if !deepened {
 			todo.follow(found)
 		}
@@ -105,21 +115,24 @@ func sample(plans []Plan, n int) []Plan {
 	return picked
 }
 
-func (s *Search) runAll(ctx context.Context, plans []Plan, idleLimit int64) ([]Outcome, error) {
+func (s *Search) runAll(ctx context.Context, earlier []Outcome, plans []Plan, idleLimit int64) ([]Outcome, error) {
 	s.count(0, len(plans))
 	outcomes := make([]Outcome, len(plans))
-	group, ctx := errgroup.WithContext(ctx)
+	group, running := errgroup.WithContext(ctx)
 	var next atomic.Int64
 	for range min(max(s.Parallel, 1), len(plans)) {
 		group.Go(func() (err error) {
 			for i := int(next.Add(1)) - 1; i < len(plans) && err == nil; i = int(next.Add(1)) - 1 {
-				outcomes[i], err = s.Run(ctx, plans[i], idleLimit)
+				outcomes[i], err = s.Run(running, plans[i], idleLimit)
 				s.count(1, 0)
 			}
 			return err
 		})
 	}
-	return outcomes, group.Wait()
+	if err := group.Wait(); err != nil || s.Review == nil {
+		return outcomes, err
+	}
+	return outcomes, s.Review(ctx, earlier, outcomes)
 }
 
 func (s *Search) count(done, planned int) {

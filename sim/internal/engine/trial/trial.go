@@ -20,6 +20,8 @@ type Settings struct {
 	// Host, unless it is nil, runs real processes in the place of the workers that have the first
 	// one's job. The caller then brings their requests to the world, and calls Review in place of Play.
 	Host world.Host
+	// Verified is true if their work is known only from the user's verifier.
+	Verified bool
 }
 
 // Trial is one run of a plan. It must be told its world's events.
@@ -46,7 +48,7 @@ type Trial struct {
 // New returns a trial that has not begun. It is to be told the events of the set-up too.
 func New(sc *scenario.Scenario, w *world.World, plan Plan, settings Settings) *Trial {
 	t := &Trial{Settings: settings, Plan: plan, sc: sc, world: w, names: names{}, causes: cause.NewTracker(sc, w), leaper: world.NewLeaper(w)}
-	t.record.failures = map[string]int{}
+	t.record.failures, t.record.labels = map[string]int{}, Labels{}
 	t.injector = injector{trial: t, made: map[Site]int{}, repeats: map[[2]Site]int{}, reached: map[Line]bool{}}
 	return t
 }
@@ -133,11 +135,20 @@ func (t *Trial) Event(e world.Event) {
 	if fell := t.causes.Event(&e); fell {
 		t.ending.noteworthy(t.world.Events())
 	}
+	if t.Host != nil && e.Kind == world.Work && e.Outcome == fate.Performed && t.world.Actors.Peek(e.Actor).Process != nil {
+		t.injector.brackets.performed(e.Name)
+	}
 	worker := t.workers.find(e.Actor)
 	if worker == nil {
 		return
 	}
-	switch e.Kind {
+	kind := e.Kind
+	if worker.actor.Process != nil {
+		if t.followProcess(worker, &e); kind == world.Exit {
+			kind = world.Kill // it was asked to stop, and is replaced like any other
+		}
+	}
+	switch kind {
 	case world.Start:
 		worker.replaceAt = 0
 	case world.Work:
@@ -158,7 +169,7 @@ func (t *Trial) Event(e world.Event) {
 			worker.errors++
 		}
 		doublings := min(max(0, worker.errors-maxErrors), 20)
-		worker.replaceAt = e.Time + replaceAfter<<doublings
+		worker.replaceAt, worker.killAt = e.Time+replaceAfter<<doublings, 0
 		if worker.errors == maxErrors {
 			t.ending.shown = t.world.Events()
 		}

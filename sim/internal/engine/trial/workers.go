@@ -23,6 +23,7 @@ type worker struct {
 	helper    bool // it has no job
 	actor     *world.Actor
 	replaceAt int64 // 0 unless its actor is down
+	killAt    int64 // 0 unless its process has been asked to stop
 	errors    int   // in a row
 	last      Site  // its latest point
 }

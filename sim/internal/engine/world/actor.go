@@ -115,7 +115,7 @@ func (a *Actor) Start(p *scenario.Program) {
 	a.Program, a.Cause, a.Mistake, a.runner.request = cmp.Or(p, a.decl.Program), nil, nil, program.Request{}
 	if a.Program == nil {
 		if a.Process != nil {
-			a.state = Running
+			a.state, a.Process.terminated = Running, false
 			a.Process.host.Spawn(a)
 		}
 		w.emit(Event{Kind: Start, Actor: a.Name})

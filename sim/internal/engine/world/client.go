@@ -37,6 +37,9 @@ func (Nobody) Spawn(*Actor) {}
 // Reap does nothing.
 func (Nobody) Reap(*Actor) {}
 
+// Terminate does nothing.
+func (Nobody) Terminate(*Actor) {}
+
 // Client is an actor as a real Redis client, with one connection.
 type Client struct {
 	actor    *Actor

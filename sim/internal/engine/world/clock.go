@@ -46,6 +46,15 @@ func (c *Clock) Wait(millis int64) {
 	}
 }
 
+// StandStill lets that much time pass for the timeouts of blocking commands, and for nothing else.
+func (c *Clock) StandStill(millis int64) {
+	w := c.world
+	for conn := range w.connections {
+		conn.Postpone(-millis)
+	}
+	c.advance(w.Now())
+}
+
 // pause lets the watcher act, moves end by the time that its actions took, and reports whether anything happened.
 func (c *Clock) pause(beforeClockMoves bool, end *int64) bool {
 	w := c.world

@@ -170,8 +170,12 @@ func (c *connection) parked() {
 func (c *connection) answered(kind Kind, reply resp.Value, unchanged bool) {
 	a, w := c.actor, c.actor.world
 	interruption := Uninterrupted
-	if !unchanged && c.ofWorker() {
+	switch {
+	case unchanged:
+	case c.owner == aProgram:
 		interruption = w.after(a, command.Upper(c.args[0]))
+	case c.owner == aProcess:
+		interruption = w.after(a, RequestName(c.args))
 	}
 	if c.losesReply || interruption == ByLostConnection {
 		c.lose(LostReply, reply)
@@ -189,6 +193,9 @@ func (c *connection) answered(kind Kind, reply resp.Value, unchanged bool) {
 		a.runner.resumeThen(reply, interruption)
 	case interruption == ByKill:
 		a.Kill()
+	case interruption == BySignal:
+		a.Process.terminate()
+		c.finish(reply, true)
 	default:
 		c.finish(reply, true)
 	}

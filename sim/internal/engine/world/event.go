@@ -24,11 +24,12 @@ const (
 	Exit        Kind = "exit"         // the program reached its end
 	Crash       Kind = "crash"        // for Cause
 	Kill        Kind = "kill"
-	Stall       Kind = "stall"    // for Millis
-	Drop        Kind = "drop"     // Text is what will be lost
-	Heal        Kind = "heal"     // Text is the job
-	Database    Kind = "database" // Args say what was asked of the database outside Redis, and Reply what it answered
-	Leap        Kind = "leap"     // the actor's next Millis were passed over
+	Terminate   Kind = "terminate" // a real process is sent SIGTERM
+	Stall       Kind = "stall"     // for Millis
+	Drop        Kind = "drop"      // Text is what will be lost
+	Heal        Kind = "heal"      // Text is the job
+	Database    Kind = "database"  // Args say what was asked of the database outside Redis, and Reply what it answered
+	Leap        Kind = "leap"      // the actor's next Millis were passed over
 )
 
 // Event is one line of a trace.

@@ -3,6 +3,7 @@ package world
 import "github.com/acklab/acklab/sim/internal/engine/scenario"
 
 // Supervisor injects faults into requests. A request's name is a command's, in upper case, [WorkName], or that of a call of the database.
+// A real process's Lua scripts each have a name of their own: see [RequestName].
 type Supervisor interface {
 	// Before is asked of each request.
 	Before(a *Actor, request string) Interruption
@@ -22,6 +23,7 @@ const (
 	ByKill                        // of the actor
 	ByLostConnection              // to Redis, or to where the work is done
 	ByStall                       // which the supervisor has begun; only before a request
+	BySignal                      // SIGTERM to a real process: before its work, or after a command
 )
 
 // Supervise puts the world under a supervisor, or with nil ends that.

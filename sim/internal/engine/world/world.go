@@ -83,6 +83,9 @@ func (w *World) veto(args []string) resp.Value {
 // observe is told of each command that the sandbox runs, even inside EXEC.
 func (w *World) observe(conn *sandbox.Conn, args []string, reply resp.Value) {
 	c := w.connections[conn]
+	if c == nil {
+		return // it is no actor's, and only reads
+	}
 	c.note(args, reply, !c.losesReply)
 	if w.supervisor != nil && c.args != nil && !strings.EqualFold(args[0], c.args[0]) && len(c.inner) < innerKept {
 		c.inner = append(c.inner, Ran{slices.Clone(args), reply})

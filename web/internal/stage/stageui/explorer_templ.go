@@ -382,11 +382,12 @@ func explorerTable(e Explorer) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		replay := e.replays()
+		kinds := sim.FaultKinds(nil)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<table class=\"faults\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = faultKinds().Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = faultKinds(kinds).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -395,7 +396,7 @@ func explorerTable(e Explorer) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, row := range e.rows() {
-			templ_7745c5c3_Err = faultRow(row, replay, false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = faultRow(row, len(kinds), replay, false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -430,7 +431,7 @@ func otherTables(e Explorer) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = listedFaults(others, true, e.Workers, e.replays()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = listedFaults(others, sim.FaultKinds(nil), true, e.Workers, e.replays()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
