@@ -5,9 +5,11 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/engine/play"
+	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/redis/backend"
 	"github.com/acklab/acklab/sim/internal/redis/embedded"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
@@ -49,8 +51,8 @@ func (*replies) Hangup()              {}
 
 func openFaulty(t *testing.T) (*Playground, *faultyServer) {
 	server := &faultyServer{}
-	s, err := open(t.Context(), func(recording *sandbox.Recording) (*stage.Unscripted, error) {
-		return stage.SetUp(t.Context(), blank, play.Config{Backend: server, Recording: recording})
+	s, err := open(&Playground{ctx: t.Context(), pace: pace{tick: time.Now()}}, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
+		return stage.SetUp(t.Context(), &scenario.Scenario{Epoch: sandbox.DefaultEpoch}, play.Config{Backend: server, Recording: recording})
 	})
 	if err == nil {
 		t.Cleanup(s.Close)

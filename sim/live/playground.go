@@ -33,6 +33,7 @@ const maxJump = time.Hour
 type Playground struct {
 	ctx    context.Context
 	origin origin
+	blank  bool // it has no scenario
 	usage  usage
 
 	mu       sync.Mutex
@@ -41,7 +42,7 @@ type Playground struct {
 	lastSize int64             // of the run that was given up
 	journal  record
 	outbox   outbox
-	tick     time.Time // the wall time that the virtual clock stands for; zero while paused
+	pace     pace
 	timer    *time.Timer
 	changed  chan struct{} // nil while nobody waits
 }
@@ -49,35 +50,40 @@ type Playground struct {
 // origin makes the run on which a playground's journal starts.
 type origin func(*sandbox.Recording) (*stage.Unscripted, error)
 
-var blank = &scenario.Scenario{}
-
 // Open returns a playground in which a scenario's set-up has run and its actors
 // are ready to be started. With a nil scenario it is blank.
+//
+// Its clock starts at the time of day, unless the scenario names times on its own.
 func Open(ctx context.Context, sc *sim.Scenario, backend *sim.Backend) (*Playground, error) {
-	spec := blank
+	var spec scenario.Scenario
 	if sc != nil {
-		spec = sc.Spec
+		spec = *sc.Spec
 	}
-	return open(ctx, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
-		return stage.SetUp(ctx, spec, play.Config{Backend: backend.Engine(), Recording: recording})
+	pace := pace{tick: time.Now()}
+	if !spec.NamesTimes {
+		pace = timeOfDay()
+		spec.Epoch = pace.tick.UnixMilli()
+	}
+	return open(&Playground{ctx: ctx, blank: sc == nil, pace: pace}, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
+		return stage.SetUp(ctx, &spec, play.Config{Backend: backend.Engine(), Recording: recording})
 	})
 }
 
-// OpenAt returns a playground that goes on from a frame of a run, without the rest of its script.
+// OpenAt returns a playground that goes on from a frame of a run, on that run's clock, without the rest of its script.
 func OpenAt(ctx context.Context, sc *sim.Scenario, opts stage.Options, frame int) (*Playground, error) {
 	if opts.Workers.Source != "" {
 		return nil, reason.EditIsNotLive
 	}
-	return open(ctx, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
+	return open(&Playground{ctx: ctx, pace: pace{tick: time.Now()}}, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
 		return stage.LeaveAt(ctx, sc, &opts, frame, recording)
 	})
 }
 
-func open(ctx context.Context, origin origin) (*Playground, error) {
-	s := &Playground{ctx: ctx, origin: origin, usage: usage{opened: time.Now()}, tick: time.Now()}
+func open(s *Playground, origin origin) (*Playground, error) {
+	s.origin, s.usage.opened = origin, time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.journal.account = share.Open(ctx, func() {
+	s.journal.account = share.Open(s.ctx, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.journal.discard(reason.JournalEvicted)
@@ -110,14 +116,7 @@ func (s *Playground) doLocked(change func() error) (err error) {
 	}()
 	w, now := s.run.Player.World, time.Now()
 	events := w.Events()
-	if !s.tick.IsZero() {
-		// After the machine has slept, the clock does not race through all of that time.
-		elapsed := now.Sub(s.tick).Truncate(time.Millisecond)
-		s.tick = s.tick.Add(elapsed)
-		if due, ok := w.Clock.Due(); elapsed > 0 || ok && due == 0 {
-			s.apply(journal.Entry{Kind: journal.Wait, Millis: min(elapsed, maxJump).Milliseconds()})
-		}
-	}
+	s.keepPace(now)
 	if change != nil && w.Err() == nil {
 		err = change()
 	}
@@ -125,8 +124,8 @@ func (s *Playground) doLocked(change func() error) (err error) {
 		s.fail(w.Err())
 		return s.broken
 	}
-	if due, ok := w.Clock.Due(); ok && !s.tick.IsZero() {
-		s.timer.Reset(duration(min(due, maxJump.Milliseconds())) - now.Sub(s.tick))
+	if due, ok := w.Clock.Due(); ok && !s.pace.paused() {
+		s.timer.Reset(duration(min(due, maxJump.Milliseconds())) - now.Sub(s.pace.tick))
 	}
 	if w.Events() != events {
 		s.announce()
@@ -212,7 +211,7 @@ func (s *Playground) Act(fields map[string]string) error {
 func (s *Playground) Frame() (f stage.Frame, err error) {
 	err = s.recovered(func() (err error) {
 		f, err = s.run.Frame()
-		f.Paused = s.tick.IsZero()
+		f.Paused = s.pace.paused()
 		return err
 	})
 	return f, err
@@ -230,11 +229,7 @@ func (s *Playground) History() (h stage.History, err error) {
 // Pause stops the clock, or lets it go on. While it is stopped only actions move it.
 func (s *Playground) Pause(paused bool) error {
 	return s.recovered(func() error {
-		if paused {
-			s.tick = time.Time{}
-		} else if s.tick.IsZero() {
-			s.tick = time.Now()
-		}
+		s.pace.pause(paused)
 		s.announce()
 		return nil
 	})
@@ -247,7 +242,7 @@ func (s *Playground) Idle() time.Duration { return s.usage.idle() }
 func (s *Playground) Untouched() bool { return !s.usage.worked.Load() }
 
 // Rest gives up the sandbox's store, unless it has a client or could not be rebuilt.
-// Its clock stands still until its next use, which replays the journal.
+// Its next use replays the journal.
 func (s *Playground) Rest() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/engine/journal"
@@ -100,8 +99,8 @@ func lostUnlessPassing(err error) error {
 // adopt makes r the sandbox's run.
 func (s *Playground) adopt(r *stage.Unscripted) {
 	s.run, s.broken = r, nil
-	if !s.tick.IsZero() {
-		s.tick = time.Now()
+	if !s.makesUpTime() {
+		s.pace.forgetLostTime()
 	}
 	r.Player.Meter.AfterEviction(func() {
 		s.mu.Lock()

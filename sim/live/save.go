@@ -21,10 +21,12 @@ import (
 // the replies that embedded Redis gives. The file has been checked, and passes.
 func (s *Playground) Save(ctx context.Context) ([]byte, error) {
 	var actions []stage.Action
+	var epoch int64
 	err := s.recovered(func() (err error) {
-		if s.run.Player.Scenario != blank {
+		if !s.blank {
 			return reason.NotBlank
 		}
+		epoch = s.run.Player.Scenario.Epoch
 		if actions, err = s.journal.actions(s.run); err != nil {
 			return reason.CannotSave.With("why", err)
 		}
@@ -33,7 +35,7 @@ func (s *Playground) Save(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := writeScript(ctx, actions)
+	text, err := writeScript(ctx, epoch, actions)
 	if err != nil {
 		return nil, err
 	}
@@ -58,14 +60,14 @@ func (s *Playground) Save(ctx context.Context) ([]byte, error) {
 }
 
 // writeScript plays actions, and writes each with the reply that it gets, however much later.
-func writeScript(ctx context.Context, actions []stage.Action) (string, error) {
+func writeScript(ctx context.Context, epoch int64, actions []stage.Action) (string, error) {
 	var clients []string
 	for _, a := range actions {
 		if name := cmp.Or(a.Step["as"], a.Step["drop"], a.Step["stall"], scenario.You); name != scenario.You && !slices.Contains(clients, name) {
 			clients = append(clients, name)
 		}
 	}
-	head := scenario.WriteHead("Saved from the playground", clients)
+	head := scenario.WriteHead("Saved from the playground", epoch, clients)
 	sc, err := scenario.Parse("playground.yaml", []byte(head+"  - say: Nothing yet.\n"))
 	if err != nil {
 		return "", err

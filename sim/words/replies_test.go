@@ -16,7 +16,7 @@ func TestWhatRepliesMean(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	box := sandbox.New(embedded.New(), nil)
+	box := sandbox.New(embedded.New(), sandbox.DefaultEpoch, nil)
 	defer box.Close()
 	conn := box.Connect("you")
 	for i, line := range strings.Split(strings.TrimSpace(string(text)), "\n") {

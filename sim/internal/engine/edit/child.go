@@ -35,6 +35,7 @@ func (j job) do(ctx context.Context) (r result, err error) {
 	if err != nil {
 		return r, err
 	}
+	sc.Epoch = j.Epoch
 	e := &play.Edit{Program: j.Workers.Program}
 	var mistake *program.Error
 	if e.Code, err = program.Compile(j.Workers.Source, sc.Vars); errors.As(err, &mistake) {

@@ -32,6 +32,7 @@ type job struct {
 	Kind     jobKind
 	File     string
 	Data     []byte
+	Epoch    int64 // which may not be the file's
 	Workers  play.Workers
 	Exercise string
 	Trial    string
@@ -99,7 +100,7 @@ func (j job) send(ctx context.Context, sc *scenario.Scenario) (result, error) {
 	if len(j.Workers.Source) > maxSource {
 		return r, reason.ProgramTooLong.With("kib", maxSource>>10)
 	}
-	j.File, j.Data = sc.File, sc.Data
+	j.File, j.Data, j.Epoch = sc.File, sc.Data, sc.Epoch
 	data, err := pool.Do(ctx, encode(j), nil)
 	switch {
 	case ctx.Err() != nil:

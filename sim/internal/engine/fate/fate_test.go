@@ -28,7 +28,7 @@ func replay(t *testing.T, history string) (*Ledger, []Verdict) {
 	}
 	ledger := New(sc)
 	var actor *Holder
-	redis := sandbox.New(embedded.New(), func(_ *sandbox.Conn, args []string, reply resp.Value) { actor.Observe(args, reply, true) })
+	redis := sandbox.New(embedded.New(), sandbox.DefaultEpoch, func(_ *sandbox.Conn, args []string, reply resp.Value) { actor.Observe(args, reply, true) })
 	defer redis.Close()
 	conn := redis.Connect("test")
 	for line := range strings.SplitSeq(history, ";") {

@@ -87,7 +87,7 @@ type recorder struct {
 }
 
 func newRecorder(t *testing.T) *recorder {
-	r := &recorder{box: sandbox.New(embedded.New(), nil), sinks: map[*sandbox.Conn]gateway.Sink{}}
+	r := &recorder{box: sandbox.New(embedded.New(), sandbox.DefaultEpoch, nil), sinks: map[*sandbox.Conn]gateway.Sink{}}
 	t.Cleanup(func() { r.box.Close() })
 	return r
 }

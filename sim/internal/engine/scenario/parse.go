@@ -31,7 +31,8 @@ func Parse(file string, data []byte) (_ *Scenario, err error) {
 	}
 	var warnings []yamlfile.Warning
 	warn := func(w yamlfile.Warning) { warnings = append(warnings, w) }
-	root := yamlfile.Parse(yamlfile.Source{File: file, Lines: yamlfile.Lines(file, yamlfile.Decode(data)), Warn: warn})
+	text := yamlfile.Decode(data)
+	root := yamlfile.Parse(yamlfile.Source{File: file, Lines: yamlfile.Lines(file, text), Warn: warn})
 	if root.Kind == yamlfile.Absent {
 		start.Fail("the file is empty; a scenario needs `title` and `steps`")
 	}
@@ -44,10 +45,12 @@ func Parse(file string, data []byte) (_ *Scenario, err error) {
 		Title:     root.Need("title", "a scenario").NonBlank(),
 		Summary:   root.Get("summary").Text(),
 		Needs:     needs(root.Get("needs")),
+		Epoch:     epoch(root.Get("clock_starts")),
 		Queues:    root.Get("queue").Texts(),
 		DLQ:       root.Get("dlq").NonBlank(),
 		NameField: root.Get("name_field").NonBlank(),
 	}}
+	d.NamesTimes = root.Get("clock_starts") != nil || namesTime(text, d.Epoch)
 	d.jobs(root.Get("jobs"))
 	actors := root.Get("actors").Entries("`actors`")
 	d.Vars = varNames(actors)

@@ -22,9 +22,13 @@ type Scenario struct {
 
 	Warnings []yamlfile.Warning
 
+	// NamesTimes is true if the file sets its clock or names a time on it, so that it would go wrong with another Epoch.
+	NamesTimes bool
+
 	Title     string
 	Summary   string
 	Needs     Version
+	Epoch     int64 // where the clock starts, in Unix milliseconds
 	Queues    []string
 	DLQ       string
 	NameField string

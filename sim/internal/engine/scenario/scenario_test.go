@@ -57,7 +57,7 @@ func TestAWrittenExpectationMatchesItsReply(t *testing.T) {
 		resp.Nil, resp.Bulk("null"), resp.Bulk("a: b # c"), resp.Bulk("it's \"so\"\n"), resp.Bulk("\xff"),
 		resp.Bulks("...", "*", ""), resp.Bulks(make([]string, 2*valuesWritten)...),
 	} {
-		text := WriteHead("t", nil) + WriteStep(map[string]string{"do": "PING"}) + WriteExpectation(reply)
+		text := WriteHead("t", firstEpoch, nil) + WriteStep(map[string]string{"do": "PING"}) + WriteExpectation(reply)
 		if !parse(t, text).Steps[0].Reply.Matches(reply, asWritten) {
 			t.Errorf("%s does not match\n%s", reply, text)
 		}

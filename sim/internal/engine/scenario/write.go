@@ -30,10 +30,10 @@ func quote(text string, plain *regexp.Regexp) string {
 	return strconv.Quote(text) // YAML has all of Go's escapes
 }
 
-// WriteHead writes the start of a file whose steps may name these clients, up to `steps:`.
-func WriteHead(title string, clients []string) string {
+// WriteHead writes the start of a file whose steps may name these clients, up to `steps:`. Its clock starts at epoch.
+func WriteHead(title string, epoch int64, clients []string) string {
 	var head strings.Builder
-	fmt.Fprintf(&head, "title: %s\n", quote(title, plainLine))
+	fmt.Fprintf(&head, "title: %s\nclock_starts: %s\n", quote(title, plainLine), writeTime(epoch))
 	for i, name := range clients {
 		if i == 0 {
 			head.WriteString("actors:\n")

@@ -6,7 +6,6 @@ import (
 
 	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
-	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 	"github.com/acklab/acklab/sim/words/reason"
 )
 
@@ -150,6 +149,11 @@ func (c *Clock) Due() (millis int64, ok bool) {
 	return next - c.world.Now(), next != never
 }
 
+// RunsPrograms reports whether some program is alive, or will restart. If none is, any wait takes little work.
+func (c *Clock) RunsPrograms() bool {
+	return slices.ContainsFunc(c.order, func(a *Actor) bool { return a.Alive() || a.restartAt != never })
+}
+
 // Scheduled reports whether some program is asleep or at work, and will go on when the clock moves.
 func (c *Clock) Scheduled() bool {
 	return slices.ContainsFunc(c.order, func(a *Actor) bool { return a.state == Sleeping || a.state == Working })
@@ -159,7 +163,7 @@ func (c *Clock) nextTimer() int64 {
 	w := c.world
 	next := int64(never)
 	if deadline, ok := w.Sandbox.NextDeadline(); ok {
-		next = deadline - sandbox.Epoch
+		next = deadline - w.Sandbox.Epoch()
 	}
 	for _, a := range w.Actors.all {
 		next = min(next, a.wakeAt, a.restartAt)
@@ -173,7 +177,7 @@ func (c *Clock) nextTimer() int64 {
 // advance moves the clock no further than the next timer, and fires what is due.
 func (c *Clock) advance(to int64) {
 	w := c.world
-	w.Sandbox.Advance(sandbox.Epoch + to)
+	w.Sandbox.Advance(w.Sandbox.Epoch() + to)
 	w.deliver()
 	for _, a := range w.Actors.all {
 		if a.restartAt <= to {

@@ -3,8 +3,6 @@ package world
 import (
 	"slices"
 	"strconv"
-
-	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 )
 
 // Precision is how late a leap may make a program that reads the clock, and so may act at any
@@ -133,7 +131,7 @@ func (l *Leaper) Leap(latest int64, precision Precision) {
 func (l *Leaper) nextDifference() int64 {
 	w, next := l.world, int64(never)
 	if at, ok := w.Sandbox.NextExpiry(); ok {
-		next = at - sandbox.Epoch
+		next = at - w.Sandbox.Epoch()
 	}
 	if !w.Activity.SawIdleLimit() {
 		return next
@@ -178,7 +176,7 @@ func timerOf(a *Actor) int64 {
 	next := min(a.wakeAt, a.restartAt)
 	for _, c := range a.Connections {
 		if at, ok := c.conn.Timeout(); ok {
-			next = min(next, at-sandbox.Epoch)
+			next = min(next, at-a.world.Sandbox.Epoch())
 		}
 	}
 	return next

@@ -66,7 +66,7 @@ type World struct {
 func New(ctx context.Context, sc *scenario.Scenario, store backend.Store, watcher Watcher, launch Launcher) *World {
 	w := &World{ctx: ctx, sc: sc, watcher: watcher, launch: launch, Ledger: fate.New(sc), connections: map[*sandbox.Conn]*connection{}}
 	w.Actors.world, w.Clock.world = w, w
-	w.Sandbox = sandbox.New(store, w.observe)
+	w.Sandbox = sandbox.New(store, sc.Epoch, w.observe)
 	w.Sandbox.Context, w.Sandbox.Veto = ctx, w.veto
 	return w
 }
@@ -141,7 +141,7 @@ func (w *World) visibleChanges() uint64 { return w.Sandbox.Changes() + w.commits
 func (w *World) Renew() { w.renewedAt = w.events }
 
 // Now is the number of virtual milliseconds since the world began.
-func (w *World) Now() int64 { return w.Sandbox.Now() - sandbox.Epoch }
+func (w *World) Now() int64 { return w.Sandbox.Now() - w.Sandbox.Epoch() }
 
 // Verdicts returns the fate of every message now.
 func (w *World) Verdicts() []fate.Verdict { return w.Ledger.Verdicts(w.Sandbox) }

@@ -44,7 +44,7 @@ func newLab(t testing.TB, changes ...func(*limits)) *lab {
 	}
 	l := &lab{t: t, addr: listener.Addr().String(), opened: make(chan *member, 64)}
 	l.members = map[*sandbox.Conn]*member{}
-	l.boxes = map[string]*sandbox.Sandbox{"one": sandbox.New(embedded.New(), nil), "two": sandbox.New(embedded.New(), nil)}
+	l.boxes = map[string]*sandbox.Sandbox{"one": sandbox.New(embedded.New(), sandbox.DefaultEpoch, nil), "two": sandbox.New(embedded.New(), sandbox.DefaultEpoch, nil)}
 	l.server = &server{open: l.open, limits: standardLimits}
 	for _, change := range changes {
 		change(&l.server.limits)

@@ -46,7 +46,7 @@ func open(t testing.TB, s *Server) *testClient {
 	if err != nil {
 		t.Fatal(err)
 	}
-	box := sandbox.New(st, nil)
+	box := sandbox.New(st, sandbox.DefaultEpoch, nil)
 	return &testClient{box, t, st.(*store), box.Connect("a")}
 }
 
@@ -230,7 +230,7 @@ func TestAnOutageIsReportedAndRecoveredFrom(t *testing.T) {
 		}
 
 		proxy.Restore()
-		if _, err := writer.store.Do(sandbox.Epoch, []string{"GET", "n"}); !errors.Is(err, ErrUnavailable) {
+		if _, err := writer.store.Do(sandbox.DefaultEpoch, []string{"GET", "n"}); !errors.Is(err, ErrUnavailable) {
 			t.Errorf("a store that may have missed a command went on: %v", err)
 		}
 		open(t, s).expect("INCR n", "1")

@@ -26,7 +26,7 @@ type player struct {
 
 func newPlayer(t *testing.T, store backend.Store) *player {
 	p := &player{}
-	p.Sandbox = sandbox.New(store, func(c *sandbox.Conn, args []string, reply resp.Value) {
+	p.Sandbox = sandbox.New(store, sandbox.DefaultEpoch, func(c *sandbox.Conn, args []string, reply resp.Value) {
 		fmt.Fprintf(&p.log, "observed %s: %s: %s\n", c.Name, resp.Join(args), exact(reply))
 	})
 	t.Cleanup(func() { p.Close() })

@@ -16,7 +16,7 @@ import (
 func atSizes(b *testing.B, name, fill string, op func(s *sandbox.Sandbox, send func(line string, n int), n int)) {
 	for _, size := range []int{1000, 100_000} {
 		b.Run(fmt.Sprintf("%s/%d", name, size), func(b *testing.B) {
-			s := sandbox.New(embedded.New(), nil)
+			s := sandbox.New(embedded.New(), sandbox.DefaultEpoch, nil)
 			defer s.Close()
 			c := s.Connect("a")
 			send := func(line string, n int) {

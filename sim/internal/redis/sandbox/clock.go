@@ -2,14 +2,14 @@ package sandbox
 
 import "math"
 
-// Epoch is where the virtual clock starts, in Unix milliseconds.
-const Epoch int64 = 1700000000000
+// DefaultEpoch is where the virtual clock starts unless there is a reason for another time, in Unix milliseconds.
+const DefaultEpoch int64 = 1700000000000
 
 // never is later than any time on the clock.
 const never int64 = math.MaxInt64
 
 // clock is the virtual time, in Unix milliseconds.
-type clock struct{ now int64 }
+type clock struct{ epoch, now int64 }
 
 // advance moves the clock to a time, unless that has passed.
 func (c *clock) advance(to int64) { c.now = max(c.now, to) }

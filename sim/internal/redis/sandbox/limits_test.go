@@ -15,7 +15,7 @@ import (
 var largest = strings.Repeat("x", sandbox.MaxArgument)
 
 func connect(t *testing.T) (*sandbox.Sandbox, *sandbox.Conn) {
-	s := sandbox.New(embedded.New(), nil)
+	s := sandbox.New(embedded.New(), sandbox.DefaultEpoch, nil)
 	t.Cleanup(func() { s.Close() })
 	return s, s.Connect("a")
 }

@@ -9,7 +9,7 @@ import (
 // random makes a sandbox's random choices, which are the same in every run.
 type random struct{ source rand.PCG }
 
-func newRandom() random { return random{*rand.NewPCG(uint64(Epoch), 0)} }
+func newRandom() random { return random{*rand.NewPCG(uint64(DefaultEpoch), 0)} }
 
 // choose returns a number below n. It uses only the generator's raw output,
 // which stays the same from one Go release to the next.

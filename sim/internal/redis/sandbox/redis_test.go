@@ -63,7 +63,7 @@ type round struct {
 
 func newRound(t *testing.T, options *redis.Options, control *wire, seed uint64) *round {
 	return &round{
-		Sandbox: sandbox.New(embedded.New(), nil), t: t, options: options, control: control, seed: seed,
+		Sandbox: sandbox.New(embedded.New(), sandbox.DefaultEpoch, nil), t: t, options: options, control: control, seed: seed,
 		prefix: "acklab-test:" + rand.Text()[:8] + ":", keys: map[string]bool{},
 	}
 }

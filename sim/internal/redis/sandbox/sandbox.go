@@ -48,19 +48,19 @@ type Sandbox struct {
 	luaTimer luaTimer
 }
 
-// New returns a sandbox on an empty store, which it then owns.
+// New returns a sandbox on an empty store, which it then owns. Its clock starts at epoch, in Unix milliseconds.
 //
 // observe, if not nil, is told of each data command and PUBLISH as it is
 // answered: one inside a transaction or a Lua script as that runs, and a blocked one
 // when it is served or times out. It must not change args or call the sandbox.
-func New(store backend.Store, observe func(c *Conn, args []string, reply resp.Value)) *Sandbox {
+func New(store backend.Store, epoch int64, observe func(c *Conn, args []string, reply resp.Value)) *Sandbox {
 	if observe == nil {
 		observe = func(*Conn, []string, resp.Value) {}
 	}
 	s := &Sandbox{
 		Options:  Options{Context: context.Background()},
 		observe:  observe,
-		clock:    clock{now: Epoch},
+		clock:    clock{epoch: epoch, now: epoch},
 		watchers: watchTable{},
 		luaTimer: luaTimer{now: time.Now},
 	}
@@ -80,6 +80,9 @@ func New(store backend.Store, observe func(c *Conn, args []string, reply resp.Va
 	s.broker = broker{store: &s.store, subscribers: map[topic][]*Conn{}}
 	return s
 }
+
+// Epoch returns the time at which the clock started, in Unix milliseconds.
+func (s *Sandbox) Epoch() int64 { return s.clock.epoch }
 
 // Now returns the virtual time in Unix milliseconds.
 func (s *Sandbox) Now() int64 { return s.clock.now }

@@ -26,7 +26,7 @@ func newBench(t *testing.T) *bench { return newBenchOn(t, embedded.New()) }
 
 func newBenchOn(t *testing.T, store backend.Store) *bench {
 	b := &bench{t: t, conns: map[string]*sandbox.Conn{}}
-	b.Sandbox = sandbox.New(store, func(c *sandbox.Conn, args []string, reply resp.Value) {
+	b.Sandbox = sandbox.New(store, sandbox.DefaultEpoch, func(c *sandbox.Conn, args []string, reply resp.Value) {
 		b.observed = append(b.observed, fmt.Sprintf("%s %s: %s", c.Name, resp.Join(args), reply))
 	})
 	t.Cleanup(func() { b.Close() })
@@ -335,7 +335,7 @@ func BenchmarkHundredCommands(b *testing.B) {
 	read, claim := strings.Fields("XREADGROUP GROUP g a BLOCK 5000 STREAMS s >"), strings.Fields("XAUTOCLAIM s g a 60000 0")
 	b.ReportAllocs()
 	for b.Loop() {
-		s := sandbox.New(embedded.New(), nil)
+		s := sandbox.New(embedded.New(), sandbox.DefaultEpoch, nil)
 		shop, worker := s.Connect("shop"), s.Connect("worker")
 		shop.Do(create)
 		for range 25 {
