@@ -195,14 +195,15 @@ func TestSandboxesAreSealedFromEachOther(t *testing.T) {
 		for line, want := range map[string]string{
 			"KEYS *": "[]", "SCAN 0": "[0 []]", "DBSIZE": "0", "RANDOMKEY": "<nil>", "GET secret": "<nil>", "GET ../secret": "<nil>", "EXISTS s secret": "0",
 			"XREAD STREAMS s 0": "<nil>", "DEL secret": "0", "PUBSUB CHANNELS": "[]", "EVAL return(redis.call('KEYS','*')) 0": "[]",
-			"EVAL return(redis.call('GET','secret')) 0": "<nil>",
+			"EVAL return(redis.call('GET','secret')) 0": "<nil>", "FLUSHALL": "OK", "EVAL return(redis.call('FLUSHDB')) 0": "OK",
+			"CONFIG GET dir requirepass": "map[]",
 		} {
 			got, err := send(ctx, b, line)
 			if fmt.Sprint(got) != want || err != nil && !errors.Is(err, redis.Nil) {
 				t.Errorf("%s: want %s, got %v, %v", line, want, got, err)
 			}
 		}
-		for _, line := range []string{"FLUSHALL", "SELECT 1", "SWAPDB 0 1", "MONITOR", "CONFIG GET *", "SORT s BY *", "CLIENT KILL TYPE normal", "COPY x y DB 1", "EVAL redis.call('FLUSHALL') 0"} {
+		for _, line := range []string{"SELECT 1", "SWAPDB 0 1", "MONITOR", "CONFIG SET timeout 0", "SORT s BY *", "CLIENT KILL TYPE normal", "COPY x y DB 1"} {
 			if _, err := send(ctx, b, line); err == nil || errors.Is(err, redis.Nil) {
 				t.Errorf("%s was not refused", line)
 			}

@@ -71,6 +71,23 @@ func TestWorkersThatOthersWroteGetTheirRightVerdicts(t *testing.T) {
 	}
 }
 
+func TestAFlushLosesWhatADeletionDoes(t *testing.T) {
+	text, err := os.ReadFile("testdata/verdicts/stream-deleted.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for call, story := range map[string]string{
+		`r.execute_command("FLUSHALL")`:               "the key orders, which cache's FLUSHALL at line 2 deleted",
+		`r.eval("redis.call('FLUSHDB', 'ASYNC')", 0)`: "the key orders, which cache's FLUSHDB at line 2 deleted",
+	} {
+		sc := parse(t, strings.Replace(string(text), `r.delete("orders")`, call, 1))
+		mustCheck(t, sc)
+		if failures := explore(t, sc, sim.ExploreOptions{}).Failures; failures == nil || !strings.Contains(failures[0].Story, story) {
+			t.Errorf("%s: %+v", call, failures)
+		}
+	}
+}
+
 // workerOf is a scenario with one order in a group, and one worker.
 func workerOf(t *testing.T, source string) *sim.Scenario {
 	t.Helper()

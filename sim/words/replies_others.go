@@ -24,6 +24,7 @@ var otherReplies = map[string]explainer{
 	"DEL": counting(
 		"1 key deleted. A stream takes its groups and pending lists with it.",
 		"{n} keys deleted. A stream takes its groups and pending lists with it."),
+	"FLUSHALL": explainFlush, "FLUSHDB": explainFlush,
 	"EXPIRE": yesOrNo("1: the expiry is set, on the sandbox's clock.", "0: there is no such key, or the condition did not hold."),
 	"TTL":    explainTTL("Seconds until the key expires, on the sandbox's clock."),
 	"PTTL":   explainTTL("Milliseconds until the key expires, on the sandbox's clock."),
@@ -47,6 +48,10 @@ func explainPublish(x exchange) string {
 
 func explainSubscribe(exchange) string {
 	return "This connection now listens. Pick another sender, and PUBLISH to it."
+}
+
+func explainFlush(exchange) string {
+	return "Every key of this sandbox is deleted, with its groups and pending lists. Subscriptions and scripts stay."
 }
 
 func explainPush(x exchange) string {

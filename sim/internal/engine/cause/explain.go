@@ -157,7 +157,7 @@ func (in *inquiry) standstill() Cause {
 	case v.Place == fate.Pending:
 		c.Kind, c.Then = in.whyUnclaimed()
 	case v.Fate == fate.Stuck:
-		if fell, ok := in.falls[jobMessage{v.Job, v.Name}]; ok && (strings.Contains(culprit(fell).Name, "DEL") || trims(culprit(fell))) {
+		if fell, ok := in.falls[jobMessage{v.Job, v.Name}]; ok && (strings.Contains(culprit(fell).Name, "DEL") || flushes(culprit(fell)) || trims(culprit(fell))) {
 			c.Kind, c.By = PendingDeleted, culprit(fell).Request
 		}
 	default:

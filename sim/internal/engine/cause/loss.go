@@ -49,7 +49,7 @@ func culprit(fell fall) action {
 		inside := action{requestOf(fell.by.Actor, fell.by.Line, ran.Args), ran.Args, ran.Reply, fell.by.job}
 		kind := kindOfRemoval(inside)
 		// A worker also deletes its locks and leases, which never held the message.
-		mayBeLease := (inside.Name == "ZREM" || kind == KeyDeleted) && inside.Key != fell.from
+		mayBeLease := (inside.Name == "ZREM" || kind == KeyDeleted && !flushes(inside)) && inside.Key != fell.from
 		if kind != Unknown && !mayBeLease {
 			return inside
 		}
@@ -87,6 +87,8 @@ func kindOfRemoval(a action) Kind {
 	}
 	return Unknown
 }
+
+func flushes(a action) bool { return a.Name == "FLUSHALL" || a.Name == "FLUSHDB" }
 
 func trims(a action) bool {
 	return a.Name == "XTRIM" || a.Name == "LTRIM" || a.Name == "XADD" && hasOption(a, "MAXLEN", "MINID")

@@ -20,7 +20,7 @@ func TestLookupRefusals(t *testing.T) {
 		"XGROUP":           "ERR wrong number of arguments for 'xgroup' command",
 		"xgroup create s":  "ERR wrong number of arguments for 'xgroup|create' command",
 		"xinfo Straem s":   "ERR unknown subcommand 'Straem'. Try XINFO HELP.",
-		"flushall sync":    "ERR FLUSHALL is not available in acklab: the server may be shared; remove keys with DEL, or start a new sandbox",
+		"swapdb 0 1":       "ERR SWAPDB is not available in acklab: a sandbox has one database; use RENAME or COPY",
 		"script debug yes": "ERR SCRIPT DEBUG is not available in acklab: " + refused["SCRIPT|DEBUG"],
 	} {
 		if spec, reply := Lookup(strings.Fields(line)); spec != nil || reply.Str != want {
@@ -31,7 +31,7 @@ func TestLookupRefusals(t *testing.T) {
 
 func TestKnownAndNames(t *testing.T) {
 	names := Names()
-	if !Known("xAdd") || Known("FLUSHALL") || !slices.IsSorted(names) || !slices.Contains(names, "XGROUP") {
+	if !Known("xAdd") || Known("SWAPDB") || !slices.IsSorted(names) || !slices.Contains(names, "XGROUP") {
 		t.Errorf("Names() = %v", names)
 	}
 }

@@ -75,7 +75,7 @@ func (s *Spec) info() resp.Value {
 		}
 	}
 	reads := !s.Is(Write|Control) && s.Name != "WAIT" && s.Sub != "HELP" && subs == nil
-	flag("write", s.Is(Write) && s.keys != nil)
+	flag("write", s.Is(Write) && !strings.HasSuffix(s.Name, "PUBLISH"))
 	flag("readonly", reads || strings.HasSuffix(s.Name, "_RO"))
 	flag("noscript", s.Is(NoScript) && subs == nil)
 	flag("blocking", s.Is(Blocks))

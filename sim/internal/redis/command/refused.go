@@ -8,9 +8,8 @@ var refused = byName([]struct{ reason, names string }{
 	{"it administers the server, which may be shared; try it on a Redis of your own",
 		`ACL BGREWRITEAOF BGSAVE DEBUG FAILOVER HOTKEYS LASTSAVE LATENCY LOLWUT MODULE SAVE SHUTDOWN SLOWLOG
 		CLIENT|PAUSE CLIENT|UNPAUSE`},
-	{"the server may be shared; a sandbox has Redis's default settings, and INFO shows its memory limit", "CONFIG"},
+	{"a sandbox's settings are fixed; CONFIG GET * shows them", "CONFIG|RESETSTAT CONFIG|REWRITE CONFIG|SET"},
 	{"the server may be shared; the page's log shows every command of this sandbox", "MONITOR"},
-	{"the server may be shared; remove keys with DEL, or start a new sandbox", "FLUSHALL FLUSHDB"},
 	{"use the kill button on the page, or a kill step in a scenario", "CLIENT|KILL"},
 	{"a sandbox answers every command, and does not track what clients cache",
 		"CLIENT|CACHING CLIENT|GETREDIR CLIENT|REPLY CLIENT|TRACKING CLIENT|TRACKINGINFO"},
@@ -26,7 +25,7 @@ var refused = byName([]struct{ reason, names string }{
 	{"only whole keys expire on the virtual clock; use EXPIRE",
 		"HEXPIRE HEXPIREAT HEXPIRETIME HGETEX HPERSIST HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HSETEX HTTL"},
 	{"a sandbox has only the common commands of this data type",
-		"DIGEST HGETDEL INCREX LCS MSETEX SUBSTR ZRANGESTORE"},
+		"DIGEST HGETDEL INCREX LCS MSETEX SUBSTR"},
 	{"a sandbox has only streams, lists, strings, hashes, sets and sorted sets",
 		`BITCOUNT BITFIELD BITFIELD_RO BITOP BITPOS GETBIT SETBIT
 		PFADD PFCOUNT PFDEBUG PFMERGE PFSELFTEST

@@ -40,16 +40,21 @@ func zcombine(ks *keyspace, r *request) resp.Value {
 	slices.SortFunc(members, member.compare)
 	switch {
 	case cb.store:
-		ks.do(r, "DEL", r.args[1])
-		for _, m := range members {
-			putMember(ks, r, r.args[1], m)
-		}
-		return resp.Int(len(members))
+		return storeMembers(ks, r, r.args[1], members)
 	case cb.operation == "ZINTERCARD":
 		return capped(len(members), cb.limit)
 	default:
 		return membersReply(members, cb.withScores)
 	}
+}
+
+// storeMembers puts members in the place of whatever a key holds, and replies with their number.
+func storeMembers(ks *keyspace, r *request, key string, members []member) resp.Value {
+	ks.do(r, "DEL", key)
+	for _, m := range members {
+		putMember(ks, r, key, m)
+	}
+	return resp.Int(len(members))
 }
 
 func (cb *combination) parse(ks *keyspace, r *request) {

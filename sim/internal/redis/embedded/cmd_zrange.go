@@ -2,6 +2,7 @@ package embedded
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/redis/command"
@@ -100,12 +101,25 @@ func zremrange(ks *keyspace, r *request) resp.Value {
 }
 
 // zrange also answers the older commands whose names stand for its options.
-func zrange(ks *keyspace, r *request) resp.Value {
-	by, reverse, general := rangeKindOf(r.name), strings.HasPrefix(r.name, "ZREV"), r.name == "ZRANGE"
-	withScores, offset, count := false, 0, -1
+func zrange(ks *keyspace, r *request) resp.Value { return membersReply(selectRange(ks, r)) }
+
+func zrangestore(ks *keyspace, r *request) resp.Value {
+	destination := r.args[1]
+	r.args = slices.Delete(r.args, 1, 2)
+	members, _ := selectRange(ks, r)
+	if r.refused() {
+		return resp.Nil
+	}
+	return storeMembers(ks, r, destination, members)
+}
+
+// selectRange returns the members that "NAME key from to OPTION…" asks for.
+func selectRange(ks *keyspace, r *request) (members []member, withScores bool) {
+	by, reverse, stores := rangeKindOf(r.name), strings.HasPrefix(r.name, "ZREV"), r.name == "ZRANGESTORE"
+	general, offset, count := stores || r.name == "ZRANGE", 0, -1
 	for i := 4; i < len(r.args); i++ {
 		switch name := r.option(i); {
-		case name == "WITHSCORES":
+		case name == "WITHSCORES" && !stores:
 			withScores = true
 		case name == "LIMIT" && i+2 < len(r.args):
 			offset, count = r.index(i+1), r.index(i+2)
@@ -130,5 +144,5 @@ func zrange(ks *keyspace, r *request) resp.Value {
 			to = min(to, from+count)
 		}
 	}
-	return membersReply(z.slice(from, to, reverse), withScores)
+	return z.slice(from, to, reverse), withScores
 }

@@ -49,6 +49,7 @@ var handlers = byName(map[string]handler{
 	"ZREM":            zrem,
 	"ZMPOP":           zmpop,
 	"ZPOPMIN ZPOPMAX": zpop,
+	"ZRANGESTORE":     zrangestore,
 	"ZRANK ZREVRANK":  zrank,
 	"ZSCORE ZMSCORE":  zscore,
 

@@ -53,6 +53,9 @@ func (s *Store) Do(now int64, args []string) (reply resp.Value, err error) {
 	return reply, nil
 }
 
+// Settings returns those of Redis's settings that are a store's own, by their names in CONFIG GET.
+func (*Store) Settings() map[string]string { return stream.Settings() }
+
 // followKeys does to streams and collections what a command has done to their placeholders.
 func (s *Store) followKeys(args []string, reply resp.Value) {
 	renamed := args[0] == "RENAME" || args[0] == "RENAMENX" && reply.Int == 1

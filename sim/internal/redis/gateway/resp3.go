@@ -21,7 +21,7 @@ var shapes = byName([]shapeRow{
 	{"XREAD XREADGROUP", mapOfPairs},
 	{"XINFO|STREAM", mapOf(fields{"groups": listOf(mapOf(fields{"consumers": listOfMaps}))})},
 	{"XINFO|GROUPS XINFO|CONSUMERS", listOfMaps},
-	{"HGETALL HELLO", flatMap},
+	{"HGETALL HELLO CONFIG|GET", flatMap},
 	{"SMEMBERS SDIFF SINTER SUNION SPOP", set},
 	{"ZADD ZINCRBY ZSCORE", double},
 	{"ZMSCORE", listOf(double)},
@@ -69,7 +69,7 @@ func byName(rows []shapeRow) map[string]encoder {
 // word in upper case.
 func shape(name string, args []string) encoder {
 	switch name {
-	case "XINFO", "CLIENT", "COMMAND":
+	case "XINFO", "CLIENT", "COMMAND", "CONFIG":
 		if len(args) > 1 {
 			name += "|" + command.Upper(args[1])
 		}

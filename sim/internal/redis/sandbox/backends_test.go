@@ -83,7 +83,8 @@ var themes = map[string][]string{
 		"XCFGSET <key> [ IDMP-DURATION 1|2 ] [ IDMP-MAXSIZE <n> ]", "XINFO STREAM <key> [ FULL ]", "XADD <key> * f v",
 		"COPY <key> <key> REPLACE", "RENAME|RENAMENX <key> <key>", "DEL|GETDEL <key>", "SET <key> v PX 10",
 	},
-	"everything": slices.Concat(clockedStreamWork, unorderedWork, transactionWork, pubsubWork, expiryWork, collectionWork, scriptWork),
+	"everything": slices.Concat(clockedStreamWork, unorderedWork, transactionWork, pubsubWork, expiryWork, collectionWork, scriptWork,
+		[]string{"FLUSHALL|FLUSHDB [ SYNC|ASYNC ]", "ZRANGESTORE <any> <z> 0 <index>"}),
 }
 
 func TestBackendsAgree(t *testing.T) {

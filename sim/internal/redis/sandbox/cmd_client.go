@@ -49,7 +49,8 @@ func toggle(setting *bool, word string) resp.Value {
 	return resp.OK
 }
 
-// clientInfo gives those fields of CLIENT INFO that do not depend on a socket or an allocator.
+// clientInfo has all the fields of Redis 8.8's CLIENT INFO, since libraries look them up by name. It tells nothing
+// of a real socket: the addresses and the descriptor follow from the ID, and buffers and traffic are 0.
 func clientInfo(c *Conn) string {
 	var flags string
 	flag := func(letter string, has bool) {
@@ -71,11 +72,15 @@ func clientInfo(c *Conn) string {
 	if c.lastCommand != nil {
 		last = c.lastCommand.FullName()
 	}
-	now := c.sandbox.Now()
-	return fmt.Sprintf("id=%d name=%s age=%d idle=%d flags=%s db=0 sub=%d psub=%d ssub=%d multi=%d watch=%d "+
-		"cmd=%s user=default resp=%d lib-name=%s lib-ver=%s\n",
-		c.id, c.settings.name, (now-c.openedAt)/1000, (now-c.lastCommandAt)/1000, flags,
-		c.subscriptions.counts[channel], c.subscriptions.counts[pattern], c.subscriptions.counts[shard], queued, len(c.transaction.watched),
+	const firstPort, ports, firstDescriptor = 32768, 32768, 10
+	now, counts := c.sandbox.Now(), c.subscriptions.counts
+	return fmt.Sprintf("id=%d addr=127.0.0.1:%d laddr=127.0.0.1:6379 fd=%d name=%s age=%d idle=%d flags=%s db=0 "+
+		"sub=%d psub=%d ssub=%d multi=%d watch=%d "+
+		"qbuf=0 qbuf-free=0 argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 oll=0 omem=0 omem-shared=0 omem-unshared=0 tot-mem=0 "+
+		"events=r cmd=%s user=default redir=-1 resp=%d lib-name=%s lib-ver=%s "+
+		"io-thread=0 tot-net-in=0 tot-net-out=0 tot-cmds=0 read-events=0 avg-pipeline-len-sum=0 avg-pipeline-len-cnt=0\n",
+		c.id, firstPort+c.id%ports, firstDescriptor+c.id, c.settings.name, (now-c.openedAt)/1000, (now-c.lastCommandAt)/1000, flags,
+		counts[channel], counts[pattern], counts[shard], queued, len(c.transaction.watched),
 		last, c.settings.protocol(), c.settings.library, c.settings.libVersion)
 }
 

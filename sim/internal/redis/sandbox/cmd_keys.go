@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"slices"
+
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
@@ -9,6 +11,24 @@ func dbsize(db *database, _ request) resp.Value { return resp.Int(db.keys.count(
 
 func listKeys(db *database, r request) resp.Value {
 	return resp.Bulks(matching(r.args[1], db.keys.sorted.Keys())...)
+}
+
+// flush deletes the sandbox's keys by name, so a shared server keeps all others. ASYNC is done at once too.
+func flush(db *database, r request) resp.Value {
+	const batch = 1000
+	if !isFlushMode(r.args[1:]) {
+		return errSyntax
+	}
+	for names := range slices.Chunk(db.keys.sorted.Keys(), batch) {
+		if reply := db.store.call(append([]string{"DEL"}, names...)...); reply.IsError() {
+			return reply
+		}
+		for _, name := range names {
+			db.keys.remove(name)
+			db.touch(name, everything)
+		}
+	}
+	return resp.OK
 }
 
 func rename(db *database, r request) resp.Value {

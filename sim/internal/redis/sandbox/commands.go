@@ -29,11 +29,12 @@ func init() {
 		"DELEX":        onDatabase(delex),
 
 		// cmd_keys.go
-		"COPY":            onDatabase(copyKey),
-		"RENAME RENAMENX": onDatabase(rename),
-		"DBSIZE":          onDatabase(dbsize),
-		"KEYS":            onDatabase(listKeys),
-		"OBJECT":          onDatabase(objectEncoding),
+		"COPY":             onDatabase(copyKey),
+		"RENAME RENAMENX":  onDatabase(rename),
+		"DBSIZE":           onDatabase(dbsize),
+		"FLUSHALL FLUSHDB": onDatabase(flush),
+		"KEYS":             onDatabase(listKeys),
+		"OBJECT":           onDatabase(objectEncoding),
 
 		// cmd_expire.go
 		"EXPIRE EXPIREAT PEXPIRE PEXPIREAT": onDatabase(expire),
@@ -88,6 +89,9 @@ func init() {
 
 		// cmd_client.go
 		"CLIENT": onConn(client),
+
+		// cmd_config.go
+		"CONFIG": configGet,
 
 		// cmd_server.go
 		"COMMAND": describeCommands,

@@ -27,7 +27,7 @@ func TestLimitsApplyInAScript(t *testing.T) {
 	newBench(t).play(`
 		a EVAL "return redis.pcall('SET','k',string.rep('x',2^20+1))" 0 => (error) ERR acklab limit: an argument may have at most 1 MiB
 		a EVAL "return redis.pcall('SETRANGE','k',2^27,'x')" 0 => (error) OOM acklab limit: a sandbox may hold ...
-		a EVAL "return redis.pcall('FLUSHALL')" 0 => (error) ERR FLUSHALL is not available in acklab...`)
+		a EVAL "return redis.pcall('SWAPDB',0,1)" 0 => (error) ERR SWAPDB is not available in acklab...`)
 }
 
 // costlyStore makes each command take time on a clock of its own, and pads the reply to GET.

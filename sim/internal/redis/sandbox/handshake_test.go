@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,8 +69,10 @@ func TestInfoAndClientListDescribeTheSandbox(t *testing.T) {
 	for line, want := range map[string]string{
 		"INFO keyspace Clients": "# Clients\r\nconnected_clients:2\r\nblocked_clients:1\r\npubsub_clients:0\r\n\r\n" +
 			"# Keyspace\r\ndb0:keys=1,expires=1,avg_ttl=3000\r\n",
-		"CLIENT LIST ID 1 2": "id=1 name=ann age=2 idle=2 flags=b db=0 sub=0 psub=0 ssub=0 multi=-1 watch=0 " +
-			"cmd=blpop user=default resp=3 lib-name= lib-ver=\n",
+		"CLIENT LIST ID 1 2": "id=1 addr=127.0.0.1:32769 laddr=127.0.0.1:6379 fd=11 name=ann age=2 idle=2 flags=b db=0 " +
+			"sub=0 psub=0 ssub=0 multi=-1 watch=0 qbuf=0 qbuf-free=0 argv-mem=0 multi-mem=0 rbs=0 rbp=0 obl=0 oll=0 omem=0 " +
+			"omem-shared=0 omem-unshared=0 tot-mem=0 events=r cmd=blpop user=default redir=-1 resp=3 lib-name= lib-ver= " +
+			"io-thread=0 tot-net-in=0 tot-net-out=0 tot-cmds=0 read-events=0 avg-pipeline-len-sum=0 avg-pipeline-len-cnt=0\n",
 	} {
 		if got := b.text("b", line); got != want {
 			t.Errorf("%s\n  want %q\n  got  %q", line, want, got)
@@ -77,6 +80,17 @@ func TestInfoAndClientListDescribeTheSandbox(t *testing.T) {
 	}
 	if name := b.conn("a").ClientName(); name != "ann" {
 		t.Errorf("the client's name is %q", name)
+	}
+}
+
+func TestClientInfoHasTheFieldsOfRedis(t *testing.T) {
+	theirs, err := redistest.Redis88(t).Client(t).Do(t.Context(), "CLIENT", "INFO").Text()
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := regexp.MustCompile(`=\S*`)
+	if got, want := values.ReplaceAllString(newBench(t).text("a", "CLIENT INFO"), ""), values.ReplaceAllString(theirs, ""); got != want {
+		t.Errorf("\n got %swant %s", got, want)
 	}
 }
 

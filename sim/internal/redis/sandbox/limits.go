@@ -63,8 +63,8 @@ func checkArguments(r request) resp.Value {
 	if len(args) > MaxArguments {
 		return overLimit("a command may have", MaxArguments, "arguments")
 	}
-	if r.spec.Name == "COMMAND" && len(args) > MaxNames {
-		return overLimit("COMMAND may have", MaxNames, "arguments")
+	if (r.spec.Name == "COMMAND" || r.spec.Name == "CONFIG") && len(args) > MaxNames {
+		return overLimit(r.spec.Name+" may have", MaxNames, "arguments")
 	}
 	longest := longestOf(args)
 	if longest > MaxArgument {
@@ -80,7 +80,7 @@ func checkArguments(r request) resp.Value {
 func namesIn(r request) []string {
 	args := r.args
 	switch r.spec.Name {
-	case "SUBSCRIBE", "PSUBSCRIBE", "SSUBSCRIBE", "PUBSUB", "KEYS", "SCAN", "WATCH", "CLIENT", "HELLO":
+	case "SUBSCRIBE", "PSUBSCRIBE", "SSUBSCRIBE", "PUBSUB", "KEYS", "SCAN", "WATCH", "CLIENT", "CONFIG", "HELLO":
 		return args[1:]
 	case "HSCAN", "SSCAN", "ZSCAN":
 		return args[2:]

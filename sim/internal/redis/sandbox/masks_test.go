@@ -61,7 +61,7 @@ func masked(name string, v resp.Value) string {
 	case v.IsError() || v.Kind == resp.KindStatus || v.IsNil():
 	case strings.Contains(name, "RAND"):
 		return fmt.Sprint("kind ", v.Kind, ", length ", len(v.Elems))
-	case name == "HGETALL":
+	case name == "HGETALL" || name == "CONFIG":
 		return unordered(v, 2)
 	case slices.Contains([]string{"HKEYS", "HVALS", "SMEMBERS", "SDIFF", "SINTER", "SUNION", "SPOP"}, name):
 		return unordered(v, 1)

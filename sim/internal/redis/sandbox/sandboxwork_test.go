@@ -129,6 +129,7 @@ var connectionWork = []string{
 	"CLIENT NO-EVICT|NO-TOUCH ON|off",
 	"HELLO 1|2|2|4 [ SETNAME <consumer> ]",
 	"COMMAND GETKEYS GET|LMOVE|PING|BLPOP|nope <v> [ <n> <v> <v> ]",
+	"CONFIG GET maxmemory-policy|MaxMemory-Policy|MAXMEMORY-P*|maxmemory-polic?|[l-n]axmemory-policy|cluster-enabled|nope [ maxmemory-polic[xy] ]",
 	"WAIT 0|1 0|-1",
 }
 

@@ -70,6 +70,14 @@ func (s *storeClient) redisVersion() string {
 	return "8.8.0"
 }
 
+// settings are those of a store that tells them. A real server's are its owner's business.
+func (s *storeClient) settings() map[string]string {
+	if store, ok := s.backend.(interface{ Settings() map[string]string }); ok {
+		return store.Settings()
+	}
+	return nil
+}
+
 func (s *storeClient) gone() bool { return s.err != nil || s.closed }
 
 // failure is the reply to every command once the store is gone.

@@ -125,6 +125,8 @@ var sortedSetWork = []string{
 	"ZRANGE <key> <index> <index> [ REV ] [ WITHSCORES ]",
 	"ZRANGE <key> 0 -1 WITHSCORES",
 	"ZRANGE <key> <score> <score> BYSCORE [ REV ] [ LIMIT <index> <index> ] [ WITHSCORES ]",
+	"ZRANGESTORE <key> <key> <index> <index> [ REV ]",
+	"ZRANGESTORE <key> <key> <score> <score> BYSCORE [ REV ] [ LIMIT <index> <index> ] [ ||WITHSCORES ]",
 	"ZREVRANGE <key> <index> <index> [ WITHSCORES ]",
 	"ZRANGEBYSCORE|ZREVRANGEBYSCORE <key> <score> <score> [ WITHSCORES ] [ LIMIT <index> <index> ]",
 	"ZUNION|ZINTER 2 <key> <key> [ WEIGHTS <float> <float> ] [ AGGREGATE SUM|MIN|MAX|COUNT ] [ WITHSCORES ]",
@@ -139,5 +141,6 @@ var lexicalWork = []string{
 	"ZADD <key> 0 <word> 0 <word>",
 	"ZLEXCOUNT|ZREMRANGEBYLEX <key> <lex> <lex>",
 	"ZRANGEBYLEX|ZREVRANGEBYLEX <key> <lex> <lex> [ LIMIT <index> <index> ]",
+	"ZRANGESTORE <key> <key> <lex> <lex> BYLEX [ REV ] [ LIMIT <index> <index> ]",
 	"ZRANGE <key> <lex> <lex> BYLEX [ REV ] [ LIMIT <index> <index> ]",
 }

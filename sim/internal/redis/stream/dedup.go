@@ -24,7 +24,10 @@ type producer struct {
 	order   []string      // oldest first
 }
 
-func newDedup() dedup { return dedup{seconds: 100, maxSize: 100} }
+// The defaults of stream-idmp-duration and stream-idmp-maxsize.
+const dedupSeconds, dedupMaxSize = 100, 100
+
+func newDedup() dedup { return dedup{seconds: dedupSeconds, maxSize: dedupMaxSize} }
 
 func (d *dedup) clone() dedup {
 	c := *d
