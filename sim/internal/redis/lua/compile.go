@@ -54,11 +54,16 @@ func compile(source, name string) (*lua.FunctionProto, error) {
 	if err != nil {
 		return nil, syntaxError(err, source, name)
 	}
-	rewrite(reflect.ValueOf(chunk))
+	var marked sites
+	rewrite(reflect.ValueOf(chunk), &marked)
 	proto, err := lua.Compile(chunk, name)
+	if e, ok := errors.AsType[*lua.CompileError](err); ok {
+		e.Line = marked.realLine(e.Line)
+	}
 	if err != nil {
 		return nil, syntaxError(err, source, name)
 	}
+	marked.resolve(proto)
 	return proto, nil
 }
 
@@ -89,30 +94,34 @@ func syntaxError(err error, source, name string) error {
 }
 
 // rewrite replaces, from the leaves up, the syntax that gopher-lua would run
-// differently from Lua 5.1.
-func rewrite(v reflect.Value) {
+// differently from Lua 5.1, and marks the expressions that errors name.
+func rewrite(v reflect.Value, marked *sites) {
 	switch v.Kind() {
 	case reflect.Slice:
 		for i := range v.Len() {
-			rewrite(v.Index(i))
+			rewrite(v.Index(i), marked)
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			rewrite(v.Field(i))
+			rewrite(v.Field(i), marked)
 		}
 	case reflect.Pointer:
-		rewrite(v.Elem())
+		rewrite(v.Elem(), marked)
 	case reflect.Interface:
 		if v.IsNil() {
 			return
 		}
-		rewrite(v.Elem())
+		rewrite(v.Elem(), marked)
 		switch node := v.Interface().(type) {
 		case *ast.StringConcatOpExpr:
 			v.Set(reflect.ValueOf(concatCall(node)))
 		case *ast.AssignStmt:
 			if len(node.Lhs) > 1 {
 				v.Set(reflect.ValueOf(throughLocals(node)))
+			}
+		case *ast.FuncDefStmt:
+			if node.Name.Receiver != nil {
+				marked.markReceiver(node.Name.Receiver)
 			}
 		case *ast.NumberExpr:
 			// gopher-lua would read 010 as octal.
@@ -123,6 +132,9 @@ func rewrite(v reflect.Value) {
 				}
 			}
 		}
+		if e, ok := v.Interface().(ast.Expr); ok {
+			marked.mark(e)
+		}
 	}
 }
 
@@ -130,12 +142,15 @@ func rewrite(v reflect.Value) {
 // writes numbers with all their digits.
 func concatCall(e *ast.StringConcatOpExpr) ast.Expr {
 	args := []ast.Expr{oneValue(e.Lhs), oneValue(e.Rhs)}
-	if rest, ok := e.Rhs.(*ast.FuncCallExpr); ok {
-		if name, ok := rest.Func.(*ast.IdentExpr); ok && name.Value == concatName {
-			args = append(args[:1], rest.Args...)
-		}
+	if rest, ok := e.Rhs.(*ast.FuncCallExpr); ok && isConcat(rest) {
+		args = append(args[:1], rest.Args...)
 	}
 	return at(e, &ast.FuncCallExpr{Func: at(e, &ast.IdentExpr{Value: concatName}), Args: args, AdjustRet: true})
+}
+
+func isConcat(e *ast.FuncCallExpr) bool {
+	name, ok := e.Func.(*ast.IdentExpr)
+	return ok && name.Value == concatName
 }
 
 func oneValue(e ast.Expr) ast.Expr {

@@ -75,7 +75,7 @@ func TestErrorsThatAreOurOwn(t *testing.T) {
 	for source, want := range map[string]string{
 		"redis.setresp(3)":                               "ERR redis.setresp(3) is not available in acklab",
 		`error('a\r\n+OK')`:                              "ERR user_script:1: a  +OK script: ",
-		"local t = nil return t[{}]":                     "ERR user_script:1: attempt to index a nil value script: ",
+		"local t = nil return t[{}]":                     "ERR user_script:1: attempt to index local 't' (a nil value) script: ",
 		"local function f() return f() + 1 end f()":      "ERR user_script:1: stack overflow script: ",
 		"local function f() assert(pcall(f)) end f()":    "C stack overflow",
 		"local function f() coroutine.wrap(f)() end f()": "C stack overflow",

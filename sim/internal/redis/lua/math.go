@@ -128,7 +128,9 @@ func bitLibrary() functions {
 	}
 }
 
-func bitsArg(c call, i int) uint32 { return uint32(truncate(math.RoundToEven(c.numberArg(i)))) }
+// bitsArg rounds as Redis does, by an addition that leaves the whole part in a float's lowest bits.
+// Past 2^51, where scores made of a time and a counter are, those are no longer the number's own.
+func bitsArg(c call, i int) uint32 { return uint32(math.Float64bits(c.numberArg(i) + (1<<52 + 1<<51))) }
 
 func toHex(c call) int {
 	digits, width := strconv.FormatUint(1<<32|uint64(bitsArg(c, 1)), 16), c.optionalInt(2, 8)

@@ -33,9 +33,9 @@ func concat(c call) int {
 		}
 		if method == lua.LNil {
 			if lua.LVCanConvToString(left) {
-				left = right
+				return c.wrongType("concatenate", i, right)
 			}
-			return c.fail("attempt to concatenate a %s value", left.Type())
+			return c.wrongType("concatenate", i-1, left)
 		}
 		right = c.invoke(method, left, right)
 		i--
@@ -56,11 +56,10 @@ func numeralArithmetic() functions {
 			if method := c.GetMetaField(c.Get(2), c.name); method != lua.LNil && c.Get(2).Type() != lua.LTString {
 				return c.results(c.invoke(method, c.Get(1), c.Get(2)))
 			}
-			culprit := c.Get(1)
 			if leftOK {
-				culprit = c.Get(2)
+				return c.wrongType(calculating, 1, c.Get(2))
 			}
-			return c.fail("attempt to perform arithmetic on a %s value", culprit.Type())
+			return c.wrongType(calculating, 0, c.Get(1))
 		}
 	}
 	return functions{
@@ -74,7 +73,7 @@ func numeralArithmetic() functions {
 			if n, ok := toNumber(c.Get(1)); ok {
 				return c.number(-n)
 			}
-			return c.fail("attempt to perform arithmetic on a string value")
+			return c.wrongType(calculating, 0, c.Get(1))
 		},
 	}
 }

@@ -35,6 +35,10 @@ func xpcall(c call) int {
 // The call gets a thread of its own, because an error makes gopher-lua close
 // every upvalue in the thread, which would part the caller's closures from its locals.
 func protect(c call) (thrown lua.LValue) {
+	if f := c.Get(1); f.Type() != lua.LTFunction && c.GetMetaField(f, "__call").Type() != lua.LTFunction {
+		c.SetTop(0)
+		return lua.LString(attempt(calling, "", f))
+	}
 	r := c.run()
 	defer r.nest(c)()
 	var thread *lua.LState
@@ -84,6 +88,7 @@ func coroutineLibrary(stock *lua.LTable) functions {
 			return c.results(lua.LFalse, lua.LString("cannot resume "+state+" coroutine"))
 		}
 		defer c.run().nest(c)()
+		c.run().resumed = c.ToThread(1)
 		count := original("resume")(c.LState)
 		if c.Get(-count) == lua.LFalse {
 			c.Replace(-1, reword(c.Get(-1)))

@@ -17,10 +17,7 @@ var rewordings = sync.OnceValue(func() []rewording {
 	all := []rewording{
 		// The key may be a table, which would show its address.
 		{re(`attempt to index a non-table object\((\w+)\) with key '(?s:.*)'$`), "attempt to index a $1 value"},
-		{re(`cannot perform \w+ operation between (?:number and (\w+)|(\w+) and \w+)$`), "attempt to perform arithmetic on a $1$2 value"},
 		{re(`attempt to call a non-function object$`), "attempt to call a value that is not a function"},
-		{re(`__len undefined$`), "attempt to get length of a value that is not a string or table"},
-		{re(`__unm undefined$`), "attempt to perform arithmetic on a value that is not a number"},
 		{re(`lua callstack overflow$`), "stack overflow"},
 		{re(`registry overflow$`), "stack overflow"},
 		{re(`for statement init must`), "'for' initial value must"},
@@ -33,8 +30,7 @@ var rewordings = sync.OnceValue(func() []rewording {
 	return all
 })
 
-// reword puts an error of gopher-lua's machine in Lua's words. Lua would often
-// name the variable too, which gopher-lua does not know.
+// reword puts an error of gopher-lua's machine in Lua's words, if unwind has not.
 func reword(thrown lua.LValue) lua.LValue {
 	if text, ok := thrown.(lua.LString); ok {
 		for _, r := range rewordings() {

@@ -23,6 +23,7 @@ type run struct {
 	json      jsonOptions
 	addresses map[lua.LValue]int
 	spare     []*lua.LState // threads for protected calls
+	resumed   *lua.LState   // a coroutine that is about to go on
 	nesting   int           // protected calls and coroutines under way
 }
 
@@ -46,6 +47,9 @@ func newRun(send func(resp.Value) resp.Value) *run {
 // Done stays closed once a limit is passed, so that a script which catches the
 // error fails again at its next instruction.
 func (r *run) Done() <-chan struct{} {
+	if r.resumed != nil {
+		r.resumed.Panic, r.resumed = unwind, nil // gopher-lua puts its own there as it starts a coroutine
+	}
 	r.steps++
 	if r.steps > MaxSteps && r.halt == nil {
 		r.halt = limitError(limit("a script may take at most %d steps", MaxSteps))
@@ -89,7 +93,7 @@ func (r *run) eval(source string, proto *lua.FunctionProto, keys, args resp.Valu
 // values above it, and leaves the results there. If something is thrown, try
 // returns it and its line, and the thread is of no more use.
 func (r *run) try(thread *lua.LState) (thrown lua.LValue, line int) {
-	thread.Panic = func(l *lua.LState) { panic(&lua.ApiError{Object: l.Get(-1)}) }
+	thread.Panic = unwind
 	defer func() {
 		cause := recover()
 		if cause == nil {
