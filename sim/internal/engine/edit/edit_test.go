@@ -25,6 +25,19 @@ func TestAProgramPrintsOnARedisOfItsOwn(t *testing.T) {
 	}
 }
 
+func TestTheChildsClockStartsWhereItsParentSays(t *testing.T) {
+	written, err := alone()
+	if err != nil {
+		t.Fatal(err)
+	}
+	sc := *written
+	sc.Epoch = 1772357400000
+	r, err := job{Kind: executeJob, Workers: play.Workers{Program: "program", Source: "print(r.xadd('s', {'a': 'b'}))"}}.send(t.Context(), &sc)
+	if err != nil || !slices.Equal(r.Printed, []string{"1772357400000-0"}) {
+		t.Errorf("got %q, %v", r.Printed, err)
+	}
+}
+
 func TestAMistakeComesBackFromTheChildWithItsLine(t *testing.T) {
 	for _, source := range []string{"x = 1\nprint(y)", "x = 1\nprint(x // 0)"} {
 		_, err := Execute(t.Context(), source)
