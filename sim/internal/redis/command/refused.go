@@ -20,7 +20,7 @@ var refused = byName([]struct{ reason, names string }{
 	{"scripts do not run in Redis's own Lua; return the value that you want to see", "SCRIPT|DEBUG"},
 	{"use COMMAND GETKEYS", "COMMAND|GETKEYSANDFLAGS"},
 	{"it depends on how a server stores values; try it on a Redis of your own",
-		"DUMP MEMORY OBJECT|FREQ OBJECT|IDLETIME OBJECT|REFCOUNT RESTORE"},
+		"DUMP MEMORY|DOCTOR MEMORY|MALLOC-STATS MEMORY|PURGE MEMORY|STATS OBJECT|FREQ OBJECT|IDLETIME OBJECT|REFCOUNT RESTORE"},
 	{"its patterns could reach keys outside the sandbox; a sorted set keeps things in order", "SORT SORT_RO"},
 	{"only whole keys expire on the virtual clock; use EXPIRE",
 		"HEXPIRE HEXPIREAT HEXPIRETIME HGETEX HPERSIST HPEXPIRE HPEXPIREAT HPEXPIRETIME HPTTL HSETEX HTTL"},

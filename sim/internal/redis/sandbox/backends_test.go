@@ -84,7 +84,7 @@ var themes = map[string][]string{
 		"COPY <key> <key> REPLACE", "RENAME|RENAMENX <key> <key>", "DEL|GETDEL <key>", "SET <key> v PX 10",
 	},
 	"everything": slices.Concat(clockedStreamWork, unorderedWork, transactionWork, pubsubWork, expiryWork, collectionWork, scriptWork,
-		[]string{"FLUSHALL|FLUSHDB [ SYNC|ASYNC ]", "ZRANGESTORE <any> <z> 0 <index>"}),
+		[]string{"FLUSHALL|FLUSHDB [ SYNC|ASYNC ]", "ZRANGESTORE <any> <z> 0 <index>", "MEMORY USAGE <any>"}),
 }
 
 func TestBackendsAgree(t *testing.T) {

@@ -79,3 +79,22 @@ func objectEncoding(db *database, r request) resp.Value {
 		return command.Unavailable("OBJECT ENCODING of a "+kind, "it depends on a server's version and settings; use TYPE")
 	}
 }
+
+// memoryUsage gives the sandbox's own count, which is the same on every backend. It reads all of the key, whatever SAMPLES says.
+func memoryUsage(s *Sandbox, _ *Conn, r request) resp.Value {
+	for option := range slices.Chunk(r.args[3:], 2) {
+		if len(option) < 2 || command.Option(option[0]) != "SAMPLES" {
+			return errSyntax
+		}
+		if samples, ok := command.Int(option[1]); !ok {
+			return errInteger
+		} else if samples < 0 {
+			return errSyntax
+		}
+	}
+	k := s.db.keys.get(r.args[2])
+	if k == nil {
+		return resp.Nil
+	}
+	return resp.Int(keyBytes(k.name) + s.meter.valueBytes(k))
+}

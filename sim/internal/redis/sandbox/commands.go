@@ -34,6 +34,7 @@ func init() {
 		"DBSIZE":           onDatabase(dbsize),
 		"FLUSHALL FLUSHDB": onDatabase(flush),
 		"KEYS":             onDatabase(listKeys),
+		"MEMORY":           memoryUsage,
 		"OBJECT":           onDatabase(objectEncoding),
 
 		// cmd_expire.go

@@ -30,9 +30,9 @@ func TestAFlushIsADeletionOfEachKey(t *testing.T) {
 		b.play(before)
 		changes := b.Changes()
 		b.act("a", strings.Fields(how))
-		seen := fmt.Sprint(b.Keys(), b.Changes()-changes, b.Version("s"), b.Size())
+		seen := []any{b.Keys(), b.Changes() - changes, b.Version("s"), b.Size()}
 		for _, w := range b.Woken() {
-			seen += fmt.Sprint(w.Conn.Name, w.Reply)
+			seen = append(seen, w.Conn.Name, w.Reply)
 		}
 		b.play(`
 			a INFO keyspace => "# Keyspace\r\n"
@@ -44,7 +44,7 @@ func TestAFlushIsADeletionOfEachKey(t *testing.T) {
 			wait 5s
 			a GET k => again
 			a XADD s 1 f v => 1-0; reader [[s, [[1-0, [f, v]]]]]`)
-		return seen
+		return fmt.Sprint(seen...)
 	}
 	want := after("DEL k l s")
 	for _, how := range []string{"FLUSHALL", "flushdb", "FLUSHALL async", "FLUSHDB SYNC"} {

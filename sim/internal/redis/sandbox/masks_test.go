@@ -59,6 +59,8 @@ func masked(name string, v resp.Value) string {
 	case strings.HasPrefix(v.Str, compileError): // the rest is in the words of another Lua parser
 		return compileError
 	case v.IsError() || v.Kind == resp.KindStatus || v.IsNil():
+	case name == "MEMORY": // each counts in its own way
+		return fmt.Sprint("kind ", v.Kind, ", positive ", v.Int > 0)
 	case strings.Contains(name, "RAND"):
 		return fmt.Sprint("kind ", v.Kind, ", length ", len(v.Elems))
 	case name == "HGETALL" || name == "CONFIG":

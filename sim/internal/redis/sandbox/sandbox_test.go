@@ -202,6 +202,12 @@ func TestTranscripts(t *testing.T) {
 			a SCAN 0 TYPE HASH => [0, [h]]
 			a SCAN 0 MATCH e => [0, [e]]
 			a DBSIZE => 2`,
+		"a key's memory is what it counts for": `
+			a RPUSH l abc de
+			a MEMORY USAGE l => 310
+			a LPOP l
+			a MEMORY USAGE l SAMPLES 0 => 291
+			a MEMORY USAGE none => null`,
 		"other databases and the server are out of reach": `
 			a SET k v
 			a COPY k j DB 1 => (error) ERR DB index is out of range

@@ -45,7 +45,7 @@ var clockedThemes = []theme{
 	{"mixed types", 200, twoGroups[:1], slices.Concat(times(4, keyWork...), times(4, "XADD <key> <new> f v"),
 		streamReads, groupWork, streamUpkeep, stringWork, listWork, hashWork, setWork, sortedSetWork)},
 	{"long lists", 300, times(20, "RPUSH a <word> <n> <word> <n>"), slices.Concat(times(3, listWork[0]), listWork, keyWork[2:])},
-	{"short lives", 200, nil, slices.Concat(expiryWork, expiryWork, collectionWork, chanceWork, []string{"XADD <s> * f v", "XLEN <s>"})},
+	{"short lives", 200, nil, slices.Concat(expiryWork, expiryWork, collectionWork, chanceWork, []string{"XADD <s> * f v", "XLEN <s>", "MEMORY USAGE <any> [ SAMPLES <n> ]"})},
 	{"idle times", 300, nil, append(times(3, clockedStreamWork...), "OBJECT ENCODING s|t")},
 	{"scripts", 100, nil, append(times(2, scriptWork...), "DEL <k> <l>")},
 }
