@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"slices"
+
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
@@ -9,6 +11,24 @@ func dbsize(db *database, _ request) resp.Value { return resp.Int(db.keys.count(
 
 func listKeys(db *database, r request) resp.Value {
 	return resp.Bulks(matching(r.args[1], db.keys.sorted.Keys())...)
+}
+
+// flush deletes the sandbox's keys by name, so a shared server keeps all others. ASYNC is done at once too.
+func flush(db *database, r request) resp.Value {
+	const batch = 1000
+	if !isFlushMode(r.args[1:]) {
+		return errSyntax
+	}
+	for names := range slices.Chunk(db.keys.sorted.Keys(), batch) {
+		if reply := db.store.call(append([]string{"DEL"}, names...)...); reply.IsError() {
+			return reply
+		}
+		for _, name := range names {
+			db.keys.remove(name)
+			db.touch(name, everything)
+		}
+	}
+	return resp.OK
 }
 
 func rename(db *database, r request) resp.Value {
@@ -58,4 +78,23 @@ func objectEncoding(db *database, r request) resp.Value {
 	default:
 		return command.Unavailable("OBJECT ENCODING of a "+kind, "it depends on a server's version and settings; use TYPE")
 	}
+}
+
+// memoryUsage gives the sandbox's own count, which is the same on every backend. It reads all of the key, whatever SAMPLES says.
+func memoryUsage(s *Sandbox, _ *Conn, r request) resp.Value {
+	for option := range slices.Chunk(r.args[3:], 2) {
+		if len(option) < 2 || command.Option(option[0]) != "SAMPLES" {
+			return errSyntax
+		}
+		if samples, ok := command.Int(option[1]); !ok {
+			return errInteger
+		} else if samples < 0 {
+			return errSyntax
+		}
+	}
+	k := s.db.keys.get(r.args[2])
+	if k == nil {
+		return resp.Nil
+	}
+	return resp.Int(keyBytes(k.name) + s.meter.valueBytes(k))
 }
