@@ -14,7 +14,7 @@ import (
 // referenceIdleLimit is that of docs/examples/go.
 const referenceIdleLimit = time.Minute
 
-// BenchmarkGrade compares grading the Go reference with waiting out its idle limits in real time.
+// BenchmarkGrade compares a quick grading of the Go reference with waiting out its idle limits in real time.
 //
 //	idle-s/op    the whole idle limits that passed in its runs, added up; reruns do not count
 //	speed-up     that, over the time that the grading took
@@ -28,7 +28,7 @@ func BenchmarkGrade(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var all, longest time.Duration
 			for b.Loop() {
-				report := grade(b, gradedTask(b, name), sim.GradeOptions{Command: []string{reference}})
+				report := grade(b, gradedTask(b, name), sim.GradeOptions{Command: []string{reference}, Quick: true})
 				b.StopTimer()
 				if !report.Passed {
 					b.Fatal(report.Failures)

@@ -22,8 +22,14 @@ const (
 	stalledAtWork = "stall:w1:L0:work:1"
 )
 
-// worker runs this test binary with some of the traits of a testWorker.
+// worker is fullWorker for the sweep alone.
 func worker(traits string, opts sim.GradeOptions) sim.GradeOptions {
+	opts.Quick = true
+	return fullWorker(traits, opts)
+}
+
+// fullWorker runs this test binary with some of the traits of a testWorker.
+func fullWorker(traits string, opts sim.GradeOptions) sim.GradeOptions {
 	opts.Command, opts.Env = []string{os.Args[0]}, []string{traitsVariable + "=" + traits, "GORACE=atexit_sleep_ms=0"}
 	return opts
 }
@@ -82,8 +88,8 @@ func replayed(t *testing.T, report *sim.Report, trial sim.Trial) (stage.Frame, [
 
 func passesEveryFault(t *testing.T, backend *sim.Backend) {
 	report := grade(t, oneOrder(t, "takes: 1s"), worker("", sim.GradeOptions{Backend: backend}))
-	// XREADGROUP, work and XACK under five faults each, and then XAUTOCLAIM, which only a fault brings out.
-	if !report.Passed || report.Runs < 21 || len(report.Table) != 4 || report.Table[3].Text != "XAUTOCLAIM" {
+	// XREADGROUP, work and XACK under six faults each, and then XAUTOCLAIM, which only a fault brings out.
+	if !report.Passed || report.Runs < 25 || len(report.Table) != 4 || report.Table[3].Text != "XAUTOCLAIM" {
 		t.Fatalf("got %d runs and %d rows, with failures %+v", report.Runs, len(report.Table), report.Failures)
 	}
 	for _, trial := range report.Trials[1:] {
@@ -202,6 +208,8 @@ func TestGradeNamesWhyItCannot(t *testing.T) {
 		"floods-bytes":       "floods Redis",
 		"floods-output":      "floods its output",
 		"renamed":            "reads bills, and the messages are in orders",
+		"reports-nothing":    "never reported any work: have it POST",
+		"remembers":          "keep its state under RUN_DIR",
 		"posts-json":         `posted "{\"order\": \"order-1\"}" to WORK_URL`,
 	} {
 		t.Run(traits, func(t *testing.T) {
@@ -212,8 +220,8 @@ func TestGradeNamesWhyItCannot(t *testing.T) {
 			} else if strings.HasPrefix(traits, "floods") {
 				patience = time.Minute // the flood ends it, however slow the machine
 			}
-			_, err := sim.Grade(t.Context(), oneOrder(t, ""), worker(traits, sim.GradeOptions{Patience: patience}))
-			if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), " | starting") || len(err.Error()) > 10_000 {
+			_, err := sim.Grade(t.Context(), oneOrder(t, ""), worker(traits, sim.GradeOptions{Patience: patience, Dir: t.TempDir()}))
+			if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), " | starting") && traits != "remembers" || len(err.Error()) > 10_000 {
 				t.Errorf("want %q and a little output, got %.2000v", want, err)
 			}
 		})

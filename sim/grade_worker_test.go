@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,12 +25,16 @@ func TestMain(m *testing.M) {
 	sim.Main()
 	if traits, ok := os.LookupEnv(traitsVariable); ok {
 		log.SetFlags(0)
-		w := &testWorker{traits: strings.Fields(traits), name: os.Getenv("CONSUMER"), idleLimit: time.Minute}
+		w := &testWorker{traits: append(strings.Fields(traits), os.Args[1:]...), name: os.Getenv("CONSUMER"), idleLimit: time.Minute}
 		w.stream, w.group, w.field, w.dlq = "orders", "workers", "order", "orders:dlq"
 		if w.is("renamed") {
 			w.stream, w.group, w.field, w.dlq = "bills", "billing", "bill", "bills:dead"
 		}
-		w.run()
+		if w.is("produces") {
+			w.produce()
+		} else {
+			w.run()
+		}
 		os.Exit(0)
 	}
 	os.Exit(m.Run())
@@ -40,6 +45,7 @@ type testWorker struct {
 	traits                          []string
 	name, stream, group, field, dlq string
 	idleLimit                       time.Duration
+	inHand                          atomic.Value // the ID of an entry
 }
 
 var always = context.Background()
@@ -82,10 +88,14 @@ func (w *testWorker) misbehave() {
 	}
 }
 
-func (w *testWorker) run() {
+func (w *testWorker) connect() {
 	options, err := redis.ParseURL(os.Getenv("REDIS_URL"))
 	w.check(err)
 	w.Client = redis.NewClient(options)
+}
+
+func (w *testWorker) run() {
+	w.connect()
 	log.Print("starting")
 	w.misbehave()
 	if w.is("wrong-group") {
@@ -96,13 +106,8 @@ func (w *testWorker) run() {
 	if w.is("long-limit") {
 		w.idleLimit = 3 * time.Hour
 	}
-	if w.is("ticker") {
-		go func() {
-			for range time.Tick(300 * time.Millisecond) {
-				w.handle(w.claim())
-			}
-		}()
-	}
+	w.startTimers()
+	w.handleSIGTERM()
 	if w.is("restless") {
 		go func() {
 			for range time.Tick(time.Millisecond) {
@@ -160,6 +165,7 @@ func (w *testWorker) claim() []redis.XMessage {
 func (w *testWorker) handle(entries []redis.XMessage) {
 	for _, entry := range entries {
 		name := fmt.Sprint(entry.Values[w.field])
+		w.inHand.Store(entry.ID)
 		switch {
 		case w.is("hangs-with-it"):
 			hang()
@@ -179,7 +185,9 @@ func (w *testWorker) handle(entries []redis.XMessage) {
 }
 
 func (w *testWorker) finish(entry redis.XMessage, name string) {
-	if w.post(name) {
+	if done := w.post(name); done && w.is("lua") {
+		w.check(acknowledge.Run(always, w, []string{w.stream}, w.group, entry.ID).Err())
+	} else if done {
 		w.check(w.XAck(always, w.stream, w.group, entry.ID).Err())
 	} else if !w.is("no-limit") {
 		w.buryIfSpent(entry)
@@ -217,6 +225,9 @@ func (w *testWorker) workOwnList() {
 }
 
 func (w *testWorker) post(name string) bool {
+	if done, handled := w.workUnreported(name); handled {
+		return done
+	}
 	body := name
 	if w.is("posts-json") {
 		body = fmt.Sprintf("{%q: %q}", w.field, name)

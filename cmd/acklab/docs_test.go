@@ -97,8 +97,10 @@ func runShown(t *testing.T, dir, line string) {
 		line, want = strings.Replace(line, "http://127.0.0.1:8080", "--noproxy '*' "+startServer(t), 1), `"redis_url":"redis://`
 	case command == "explore":
 		wantStatus, want = exitFailed, "STUCK"
+	case command == "grade" && strings.Contains(line, "--produce"):
+		return // TestLibraries runs these
 	case command == "grade":
-		// The reader's own workers: the reference in Python, as it is and with other names. Each makes just two runs.
+		// The reader's own workers: the reference in Python, as it is and with other names. Each makes just one run.
 		pythonWithRedis(t)
 		renamed := strings.NewReplacer(`"orders:dlq"`, `"invoices:dead"`, `"orders"`, `"invoices"`, `"workers"`, `"billing"`, `"order"`, `"id"`)
 		worker := readText(t, examples, "python", "worker.py")
@@ -108,7 +110,7 @@ func runShown(t *testing.T, dir, line string) {
 		); err != nil {
 			t.Fatal(err)
 		}
-		line = strings.Replace(line, " -- ", " --budget 2 -- ", 1)
+		line = strings.Replace(line, " -- ", " --budget 1 -- ", 1)
 	}
 	cmd := exec.Command("sh", "-c", line)
 	cmd.Dir = dir

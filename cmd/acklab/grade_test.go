@@ -21,7 +21,7 @@ func TestGradeRefusesWhatItCannotRun(t *testing.T) {
 	for want, args := range map[string][]string{
 		"name the worker to grade after --":             {},
 		`cannot be started: exec: "no-such-worker"`:     {"--", "no-such-worker", "--json"},
-		"--patience is a time such as 15s":              {"--patience=0s", "--", "acklab"},
+		"--patience is a time such as 5m":               {"--patience=0s", "--", "acklab"},
 		"--budget is a number of runs":                  {"--budget=0", "--", "acklab"},
 		"nothing is not a file, a folder or a built-in": {"--task=nothing", "--", "acklab"},
 		"both the stream and the dead-letter queue":     {"--dlq=orders", "--", "acklab"},

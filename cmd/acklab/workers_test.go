@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	soak       = flag.Int("soak", 0, "grade each correct worker this many times, with its real pauses and the default patience, while every core is busy")
+	soak       = flag.Int("soak", 0, "grade each correct worker this many times, in full, with its real pauses, while every core is busy")
 	wholeTasks = flag.Bool("whole-tasks", false, "make every run of the workers in Python and JavaScript, and not just those of one order or a sample")
 )
 
@@ -121,7 +121,9 @@ func exploreTried(t *testing.T, file string) verdict {
 // its time waiting, so the limit that t.Parallel has would leave the cores idle.
 func overlap[T any](t *testing.T, cases []T, name func(T) string, test func(*testing.T, T)) {
 	var group errgroup.Group
-	group.SetLimit(3)
+	if group.SetLimit(3); *soak > 0 {
+		group.SetLimit(7) // a full grading waits for 90 s at the least
+	}
 	for _, c := range cases {
 		group.Go(func() error {
 			t.Run(name(c), func(t *testing.T) { test(t, c) })
@@ -137,6 +139,9 @@ func underRedisPy(t *testing.T, program string) []string {
 
 func gradeWorker(t *testing.T, task string, command []string, flags ...string) verdict {
 	t.Helper()
+	if *soak == 0 {
+		flags = append(flags, "--quick")
+	}
 	return judge(t, slices.Concat([]string{"grade", "--task", task, "--json"}, flags, []string{"--"}, command)...)
 }
 
@@ -198,6 +203,8 @@ func TestPlantedBugsAreCaughtInStarlarkAndUnderRedisPy(t *testing.T) {
 			graded := gradeWorker(t, task, underRedisPy(t, bug.program), flags...)
 			graded.mustFail(t, bug.fate, bug.needsFault)
 			got, want := graded.weakSpots(), exploreTried(t, task).weakSpots()
+			// Only a real process can be sent SIGTERM.
+			got = slices.DeleteFunc(got, func(spot string) bool { return strings.HasPrefix(spot, "terminate") })
 			if slices.ContainsFunc(got, func(spot string) bool { return !slices.Contains(want, spot) }) || !sampled && len(got) < len(want) {
 				t.Errorf("it fails the grader at %q, and the explorer at %q", got, want)
 			}

@@ -26,17 +26,32 @@ import (
 
 // Options are the flags of "acklab grade" that have the same names. All are optional.
 type Options struct {
-	// Task is orders (the default), poison, busy, or a scenario file.
+	// Task is orders (the default), poison, busy, outbox, or a scenario file.
 	Task                      string
 	Stream, Group, Field, DLQ string
-	Patience                  time.Duration
+
+	// Produce takes the place of the task's set-up. It adds each of the Env's Messages, in the worker's own way.
+	Produce func(context.Context, Env) error
+	// Verify takes the place of Work. It returns a message's name for each time that the message has been performed.
+	Verify func(context.Context, Env) ([]string, error)
+
+	// Quick leaves out the runs in real time, which take at least 90 s. It is always on under "go test -short".
+	Quick            bool
+	Patience         time.Duration
+	Parallel, Budget int
+	SameName         bool // is --restart same-name
+	Only             string
 }
 
-// Env is what one life of a worker is given.
+// Env is what one life of a worker is given, and so are Produce and Verify.
 type Env struct {
 	RedisURL string
 	Consumer string
 	WorkURL  string
+	// RunDir is a folder that starts empty, and RunID a name. All the processes of one run share them, and no others do.
+	RunDir, RunID string
+	// Messages are the names of those that Produce is to add.
+	Messages []string
 }
 
 // Work performs the side effect for a message. It is not performed again for a
@@ -63,22 +78,28 @@ func (e Env) Work(ctx context.Context, message, key string) error {
 // workerOf, in the environment, names the test whose worker this process is to be.
 const workerOf = "ACKLAB_GRADETEST"
 
+// One of these is the last argument of a process that is to run Produce or Verify in its place.
+const (
+	asProducer = "acklab-producer"
+	asVerifier = "acklab-verifier"
+)
+
 var (
 	// A test may change its folder, and will do so again in each worker. "" is the current one.
 	startDir, _ = os.Getwd()
 	grading     sync.Map // of the tests that have called Run
 )
 
-// Run grades worker, which should consume until it is killed, and fails the test
+// Run grades worker, which should consume until it is killed or sent SIGTERM, and fails the test
 // with the story of what went wrong. A test may call it once; use subtests for more.
 //
 // Kills are real: each life of the worker is a new process of the test binary,
 // which runs the same test up to this call. So TestMain and whatever comes before
-// Run are repeated many times, with no clean-up, and should start nothing.
+// Run are repeated many times, with no clean-up, and should start nothing. With Verify they must print nothing either.
 func Run(t testing.TB, opts Options, worker func(context.Context, Env) error) {
 	t.Helper()
 	if name := os.Getenv(workerOf); name == t.Name() {
-		serve(t.Context(), worker)
+		serve(t.Context(), opts, worker)
 	} else if name != "" {
 		return // on the way to a subtest
 	}
@@ -92,14 +113,29 @@ func Run(t testing.TB, opts Options, worker func(context.Context, Env) error) {
 		t.Fatalf("gradetest: the worker could not be graded: %v", err)
 	}
 	for _, f := range report.Told() {
-		t.Error(strings.TrimSpace(fmt.Sprintf("%s: %s\n%s\n%s", f.Fate, f.Story, f.Advice, f.Output)))
+		t.Error(strings.TrimSpace(fmt.Sprintf("%s: %s\n%s\nTo repeat it: Only: %q\n%s", f.Fate, f.Story, f.Advice, f.Run, f.Output)))
 	}
 	t.Log(strings.TrimSpace(fmt.Sprintf("%d of %d runs failed. %s", len(report.Failures), report.Runs, report.Untested)))
 }
 
 // serve does not return.
-func serve(ctx context.Context, worker func(context.Context, Env) error) {
-	if err := worker(ctx, Env{os.Getenv("REDIS_URL"), os.Getenv("CONSUMER"), os.Getenv("WORK_URL")}); err != nil {
+func serve(ctx context.Context, opts Options, worker func(context.Context, Env) error) {
+	env := Env{
+		RedisURL: os.Getenv("REDIS_URL"), Consumer: os.Getenv("CONSUMER"), WorkURL: os.Getenv("WORK_URL"),
+		RunDir: os.Getenv("RUN_DIR"), RunID: os.Getenv("RUN_ID"), Messages: strings.Fields(os.Getenv("MESSAGES")),
+	}
+	var err error
+	switch os.Args[len(os.Args)-1] {
+	case asProducer:
+		err = opts.Produce(ctx, env)
+	case asVerifier:
+		var names []string
+		names, err = opts.Verify(ctx, env)
+		fmt.Println(strings.Join(names, "\n"))
+	default:
+		err = worker(ctx, env)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -115,11 +151,19 @@ func grade(t testing.TB, opts Options) (*sim.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	only := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	return sim.Grade(t.Context(), task, sim.GradeOptions{
-		Command: []string{self, "-test.run=" + only}, Env: []string{workerOf + "=" + t.Name()}, Dir: startDir,
-		Stream: opts.Stream, Group: opts.Group, Field: opts.Field, DLQ: opts.DLQ, Patience: opts.Patience,
-	})
+	only := "-test.run=^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
+	options := sim.GradeOptions{
+		Command: []string{self, only}, Env: []string{workerOf + "=" + t.Name()}, Dir: startDir,
+		Stream: opts.Stream, Group: opts.Group, Field: opts.Field, DLQ: opts.DLQ,
+		Quick: opts.Quick || testing.Short(), Patience: opts.Patience, Parallel: opts.Parallel, Budget: opts.Budget, SameName: opts.SameName, Only: opts.Only,
+	}
+	if opts.Produce != nil {
+		options.Produce = []string{self, only, asProducer}
+	}
+	if opts.Verify != nil {
+		options.Verify = []string{self, only, asVerifier}
+	}
+	return sim.Grade(t.Context(), task, options)
 }
 
 func findTask(name string) (*sim.Scenario, error) {

@@ -2,8 +2,11 @@ package gradetest_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -76,6 +79,55 @@ func TestAFailureIsToldOnceWithTheWorkersOutput(t *testing.T) {
 			gradetest.Run(t, gradetest.Options{Task: "../scenarios/tasks/orders.yaml", Patience: time.Second}, acknowledgeFirst)
 		})
 		expectOne(t, failures, "lost: ", "order-", "| ready for orders")
+	})
+}
+
+// invoices has a queue of its own, and writes a file for each sale, or with no unique name for each attempt.
+func invoices(unique bool) (gradetest.Options, func(context.Context, gradetest.Env) error) {
+	connect := func(env gradetest.Env) *redis.Client {
+		options, _ := redis.ParseURL(env.RedisURL)
+		return redis.NewClient(options)
+	}
+	opts := gradetest.Options{Quick: true, SameName: true, Budget: 7}
+	opts.Produce = func(ctx context.Context, env gradetest.Env) error {
+		return connect(env).RPush(ctx, "sales", env.Messages).Err()
+	}
+	opts.Verify = func(_ context.Context, env gradetest.Env) (names []string, err error) {
+		files, err := os.ReadDir(env.RunDir)
+		for _, file := range files {
+			names = append(names, strings.Fields(file.Name())[0])
+		}
+		return names, err
+	}
+	return opts, func(ctx context.Context, env gradetest.Env) error {
+		for r := connect(env); ; {
+			sale, err := r.LIndex(ctx, env.Consumer, 0).Result()
+			if errors.Is(err, redis.Nil) {
+				sale, err = r.BLMove(ctx, "sales", env.Consumer, "LEFT", "LEFT", 0).Result()
+			}
+			if err != nil {
+				return err
+			}
+			file := sale
+			if !unique {
+				file += " " + rand.Text()
+			}
+			if err := errors.Join(os.WriteFile(filepath.Join(env.RunDir, file), nil, 0o600), r.LRem(ctx, env.Consumer, 1, sale).Err()); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func TestAWorkersOwnProducerAndSideEffectAreGraded(t *testing.T) {
+	testenv.Long(t)
+	t.Run("unique", func(t *testing.T) {
+		opts, worker := invoices(true)
+		gradetest.Run(t, opts, worker)
+	})
+	t.Run("not unique", func(t *testing.T) {
+		opts, worker := invoices(false)
+		expectOne(t, failuresOf(t, func(t testing.TB) { gradetest.Run(t, opts, worker) }), "duplicated: ", "a unique index", `Only: "`)
 	})
 }
 

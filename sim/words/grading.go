@@ -34,7 +34,7 @@ func Ungraded(opts grading.Options, result grading.Result) string {
 	default:
 		sentences = append(sentences, "No run waited for the worker's own timers to do harm.")
 	}
-	if !failed && slices.ContainsFunc(result.Outcomes, func(o trial.Outcome) bool { return o.RealTime && len(o.Plan.Faults) >= trial.MaxFaultsInRealTime }) {
+	if !failed && slices.ContainsFunc(result.Outcomes, func(o trial.Outcome) bool { return o.RealTime && len(o.Plan.Faults) > 1 }) {
 		sentences = append(sentences, "Where recovery takes real time, no third fault was tried.")
 	}
 	if !failed && !slices.Contains(trial.ProcessKinds(), trial.Terminate) {

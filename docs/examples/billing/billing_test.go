@@ -11,8 +11,8 @@ import (
 
 // gradedInvoices takes the place of the database: a call of Work is the commit.
 //
-// It must not write to a real database and then report. A kill between the two
-// would be blamed on the consumer, and all the runs would share one table.
+// It must not write to a real database and then report, since a kill between the two would be blamed on the
+// consumer. To grade the real one, give each run a table named by env.RunID, and list its rows in Options.Verify.
 type gradedInvoices struct{ env gradetest.Env }
 
 // add passes as the key what the table's unique index covers. For a table with no
@@ -22,8 +22,9 @@ func (g gradedInvoices) add(ctx context.Context, sale string) error {
 }
 
 func TestEverySaleIsInvoicedOnce(t *testing.T) {
-	names := gradetest.Options{Stream: "sales", Group: "billing", Field: "sale"}
-	gradetest.Run(t, names, func(ctx context.Context, env gradetest.Env) error {
+	// This consumer has no timer of its own. Without Quick, the test also waits 90 s for one to do harm.
+	options := gradetest.Options{Stream: "sales", Group: "billing", Field: "sale", Quick: true}
+	gradetest.Run(t, options, func(ctx context.Context, env gradetest.Env) error {
 		options, err := redis.ParseURL(env.RedisURL)
 		if err != nil {
 			return err

@@ -9,9 +9,6 @@ import (
 // maxFaults is the most in one plan of the usual search. Each further one needs recovery code that the last brought to light.
 const maxFaults = 6
 
-// MaxFaultsInRealTime takes its place after a run that had to wait for a real process's timers. Each fault adds as long again.
-const MaxFaultsInRealTime = 2
-
 // distinctKinds are the faults that differ for a program which does not catch a lost connection.
 var distinctKinds = []Kind{KillBefore, KillAfter, Stall}
 
@@ -55,7 +52,9 @@ type agenda struct {
 	faultsToReach map[path]int // the fewest with which a run has taken each
 	faultsToSite  map[path]int // the same for a request, whatever came before it
 	followed      map[followUp]bool
-	first         Bracket // of a real process's first message
+	// A run that had to wait for a real process's timers is followed only in the first wave, since each further one waits as long again.
+	followedOnce bool
+	first        Bracket // of a real process's first message
 }
 
 type followUp struct {
@@ -113,7 +112,7 @@ func (a *agenda) isNew(o Opening, faults int) bool {
 func (a *agenda) follow(outcomes []Outcome) {
 	for _, parent := range outcomes {
 		faults := parent.Plan.Faults
-		if !parent.Passed || !parent.Fired() || len(faults) == maxFaults || parent.RealTime && len(faults) >= MaxFaultsInRealTime {
+		if !parent.Passed || !parent.Fired() || len(faults) == maxFaults || parent.RealTime && a.followedOnce {
 			continue
 		}
 		a.killAgain(parent)
@@ -139,6 +138,7 @@ func (a *agenda) follow(outcomes []Outcome) {
 			}
 		}
 	}
+	a.followedOnce = true
 }
 
 // killAgain plans a second death at the work on one message. A library may reach that by the same
