@@ -32,6 +32,7 @@ var shortcuts = map[string]func(stage.Frame) []step{
 	"DELCONSUMER":    toPending("XGROUP DELCONSUMER {key} {group} {owner}"),
 	"XTRIM":          toQueues(false, "XTRIM {key} MAXLEN 0"),
 	"DEL":            toQueues(false, "DEL {key}"),
+	"FLUSHALL":       func(stage.Frame) []step { return []step{{"do": "FLUSHALL"}} },
 	"DEL the DLQ":    toQueues(true, "DEL {key}"),
 	"DEL other keys": toOtherKeys("DEL {key}"),
 	"SET other keys": toOtherKeys("SET {key} ok"),
@@ -137,7 +138,7 @@ func TestARepairThatIsThenWreckedDoesNotPass(t *testing.T) {
 		end := all[len(all)-1]
 		wrecks := []string{"DESTROY", "kill"}
 		if shortcuts["DESTROY"](end) != nil {
-			wrecks = append(wrecks, "DEL") // which takes the groups with it
+			wrecks = append(wrecks, "DEL", "FLUSHALL") // which take the groups with it
 		}
 		for _, name := range wrecks {
 			if wreck := allowed(e, shortcuts[name](end)); wreck != nil && passes(t, sc, e, slices.Concat(solution, wreck)) {
