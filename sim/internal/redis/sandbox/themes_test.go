@@ -37,7 +37,7 @@ var clockedThemes = []theme{
 		"XINFO STREAM <key>"),
 		[]string{"XCFGSET <key> [ IDMP-DURATION 100|200 ] [ IDMP-MAXSIZE <n> ]", "XADD <key> * f v", "XDEL <key> <id>", "XTRIM <key> MAXLEN 0", "COPY <key> <key> REPLACE"})},
 	{"strings", 60, nil, append(times(2, stringWork...), "DEL <key>")},
-	{"lists", 100, nil, append(times(2, listWork...), "EXISTS <key>")},
+	{"lists", 100, nil, append(times(2, listWork...), "EXISTS <key>", "MEMORY USAGE <key> [ SAMPLES <n> ]")},
 	{"hashes", 100, nil, append(times(2, hashWork...), "EXISTS <key>")},
 	{"sets", 100, nil, append(times(2, setWork...), "EXISTS <key>")},
 	{"sorted sets", 100, nil, append(times(2, sortedSetWork...), "EXISTS <key>", "SADD c <word>")},
@@ -45,7 +45,7 @@ var clockedThemes = []theme{
 	{"mixed types", 200, twoGroups[:1], slices.Concat(times(4, keyWork...), times(4, "XADD <key> <new> f v"),
 		streamReads, groupWork, streamUpkeep, stringWork, listWork, hashWork, setWork, sortedSetWork)},
 	{"long lists", 300, times(20, "RPUSH a <word> <n> <word> <n>"), slices.Concat(times(3, listWork[0]), listWork, keyWork[2:])},
-	{"short lives", 200, nil, slices.Concat(expiryWork, expiryWork, collectionWork, chanceWork, []string{"XADD <s> * f v", "XLEN <s>", "MEMORY USAGE <any> [ SAMPLES <n> ]"})},
+	{"short lives", 200, nil, slices.Concat(expiryWork, expiryWork, collectionWork, chanceWork, []string{"XADD <s> * f v", "XLEN <s>"})},
 	{"idle times", 300, nil, append(times(3, clockedStreamWork...), "OBJECT ENCODING s|t")},
 	{"scripts", 100, nil, append(times(2, scriptWork...), "DEL <k> <l>")},
 }
