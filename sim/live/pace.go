@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/sim/internal/engine/journal"
+	"github.com/acklab/acklab/sim/internal/engine/world"
 )
 
 // pace ties a playground's clock to the wall's.
@@ -42,25 +43,22 @@ func (p *pace) forgetLostTime() {
 
 // makesUpTime reports whether the clock catches up with the wall's however far it is behind.
 // Programs would have to be played through all of that time.
-func (s *Playground) makesUpTime() bool {
-	return s.pace.timeOfDay && !s.run.Player.World.Clock.RunsPrograms()
-}
+func (p *pace) makesUpTime(w *world.World) bool { return p.timeOfDay && !w.Clock.RunsPrograms() }
 
-// keepPace moves the clock by the time that has passed, and lets programs take the turns that are due.
-func (s *Playground) keepPace(now time.Time) {
-	if s.pace.paused() {
+// keep has apply move the clock by the time that has passed, and lets programs take the turns that are due.
+func (p *pace) keep(w *world.World, now time.Time, apply func(journal.Entry)) {
+	if p.paused() {
 		return
 	}
-	w := s.run.Player.World
-	elapsed := now.Sub(s.pace.tick).Truncate(time.Millisecond)
+	elapsed := now.Sub(p.tick).Truncate(time.Millisecond)
 	wait := max(elapsed, 0) // the wall's clock may have been set back
-	if !s.makesUpTime() {
+	if !p.makesUpTime(w) {
 		wait = min(wait, maxJump)
 	}
 	if due, ok := w.Clock.Due(); wait > 0 || ok && due == 0 {
-		s.apply(journal.Entry{Kind: journal.Wait, Millis: wait.Milliseconds()})
+		apply(journal.Entry{Kind: journal.Wait, Millis: wait.Milliseconds()})
 	}
 	if w.Err() == nil {
-		s.pace.tick = s.pace.tick.Add(elapsed)
+		p.tick = p.tick.Add(elapsed)
 	}
 }

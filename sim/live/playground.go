@@ -27,7 +27,7 @@ const maxJump = time.Hour
 // Playground is a run with no script, whose clock keeps pace with the wall's. It
 // is safe for concurrent use, and [ServeRESP] opens it to any Redis client.
 //
-// The wall clock only decides how long each wait is. The waits and all else that
+// The wall clock only decides where the clock starts, and how long each wait is. The waits and all else that
 // happens are kept as a journal. A sandbox that has rested, or has lost its Redis, is
 // rebuilt from that at its next use, and gives [ErrLost] if it does not come out the same.
 type Playground struct {
@@ -116,7 +116,7 @@ func (s *Playground) doLocked(change func() error) (err error) {
 	}()
 	w, now := s.run.Player.World, time.Now()
 	events := w.Events()
-	s.keepPace(now)
+	s.pace.keep(w, now, s.apply)
 	if change != nil && w.Err() == nil {
 		err = change()
 	}

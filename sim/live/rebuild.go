@@ -99,7 +99,7 @@ func lostUnlessPassing(err error) error {
 // adopt makes r the sandbox's run.
 func (s *Playground) adopt(r *stage.Unscripted) {
 	s.run, s.broken = r, nil
-	if !s.makesUpTime() {
+	if !s.pace.makesUpTime(r.Player.World) {
 		s.pace.forgetLostTime()
 	}
 	r.Player.Meter.AfterEviction(func() {

@@ -163,7 +163,7 @@ func (c *Clock) nextTimer() int64 {
 	w := c.world
 	next := int64(never)
 	if deadline, ok := w.Sandbox.NextDeadline(); ok {
-		next = deadline - w.Sandbox.Epoch()
+		next = deadline - w.sc.Epoch
 	}
 	for _, a := range w.Actors.all {
 		next = min(next, a.wakeAt, a.restartAt)
@@ -177,7 +177,7 @@ func (c *Clock) nextTimer() int64 {
 // advance moves the clock no further than the next timer, and fires what is due.
 func (c *Clock) advance(to int64) {
 	w := c.world
-	w.Sandbox.Advance(w.Sandbox.Epoch() + to)
+	w.Sandbox.Advance(w.sc.Epoch + to)
 	w.deliver()
 	for _, a := range w.Actors.all {
 		if a.restartAt <= to {

@@ -131,7 +131,7 @@ func (l *Leaper) Leap(latest int64, precision Precision) {
 func (l *Leaper) nextDifference() int64 {
 	w, next := l.world, int64(never)
 	if at, ok := w.Sandbox.NextExpiry(); ok {
-		next = at - w.Sandbox.Epoch()
+		next = at - w.sc.Epoch
 	}
 	if !w.Activity.SawIdleLimit() {
 		return next
@@ -176,7 +176,7 @@ func timerOf(a *Actor) int64 {
 	next := min(a.wakeAt, a.restartAt)
 	for _, c := range a.Connections {
 		if at, ok := c.conn.Timeout(); ok {
-			next = min(next, at-a.world.Sandbox.Epoch())
+			next = min(next, at-a.world.sc.Epoch)
 		}
 	}
 	return next

@@ -141,7 +141,7 @@ func (w *World) visibleChanges() uint64 { return w.Sandbox.Changes() + w.commits
 func (w *World) Renew() { w.renewedAt = w.events }
 
 // Now is the number of virtual milliseconds since the world began.
-func (w *World) Now() int64 { return w.Sandbox.Now() - w.Sandbox.Epoch() }
+func (w *World) Now() int64 { return w.Sandbox.Now() - w.sc.Epoch }
 
 // Verdicts returns the fate of every message now.
 func (w *World) Verdicts() []fate.Verdict { return w.Ledger.Verdicts(w.Sandbox) }

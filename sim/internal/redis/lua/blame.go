@@ -104,7 +104,7 @@ func attempt(action, name string, v lua.LValue) string {
 }
 
 // wrongType fails a function that does an operator's work, on the operand counted from 0.
-func (c call) wrongType(action string, operand int, v lua.LValue) int {
+func wrongType(c call, action string, operand int, v lua.LValue) int {
 	name := ""
 	if at, ok := runningAt(c.LState, 1); ok {
 		name = at.name(operand)

@@ -33,9 +33,9 @@ func concat(c call) int {
 		}
 		if method == lua.LNil {
 			if lua.LVCanConvToString(left) {
-				return c.wrongType("concatenate", i, right)
+				return wrongType(c, "concatenate", i, right)
 			}
-			return c.wrongType("concatenate", i-1, left)
+			return wrongType(c, "concatenate", i-1, left)
 		}
 		right = c.invoke(method, left, right)
 		i--
@@ -57,9 +57,9 @@ func numeralArithmetic() functions {
 				return c.results(c.invoke(method, c.Get(1), c.Get(2)))
 			}
 			if leftOK {
-				return c.wrongType(calculating, 1, c.Get(2))
+				return wrongType(c, calculating, 1, c.Get(2))
 			}
-			return c.wrongType(calculating, 0, c.Get(1))
+			return wrongType(c, calculating, 0, c.Get(1))
 		}
 	}
 	return functions{
@@ -73,7 +73,7 @@ func numeralArithmetic() functions {
 			if n, ok := toNumber(c.Get(1)); ok {
 				return c.number(-n)
 			}
-			return c.wrongType(calculating, 0, c.Get(1))
+			return wrongType(c, calculating, 0, c.Get(1))
 		},
 	}
 }

@@ -26,7 +26,7 @@ func serverTime(s *Sandbox, _ *Conn, _ request) resp.Value {
 func info(s *Sandbox, _ *Conn, r request) resp.Value {
 	sections := []struct{ title, fields string }{
 		{"Server", fmt.Sprintf("redis_version:%s redis_mode:standalone uptime_in_seconds:%d",
-			s.store.redisVersion(), (s.Now()-s.Epoch())/1000)},
+			s.store.redisVersion(), (s.Now()-s.clock.epoch)/1000)},
 		{"Clients", fmt.Sprintf("connected_clients:%d blocked_clients:%d pubsub_clients:%d",
 			len(s.clients.open), len(s.blocked.waiters), s.clients.subscribers())},
 		{"Memory", fmt.Sprintf("maxmemory:%d maxmemory_policy:noeviction", MaxBytes)},

@@ -81,9 +81,6 @@ func New(store backend.Store, epoch int64, observe func(c *Conn, args []string, 
 	return s
 }
 
-// Epoch returns the time at which the clock started, in Unix milliseconds.
-func (s *Sandbox) Epoch() int64 { return s.clock.epoch }
-
 // Now returns the virtual time in Unix milliseconds.
 func (s *Sandbox) Now() int64 { return s.clock.now }
 

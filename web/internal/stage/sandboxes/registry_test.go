@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/live"
 )
 
@@ -116,7 +117,17 @@ func TestWhoGetsIntoARegistryThatIsAllInUse(t *testing.T) {
 func TestAnIdleSandboxIsDroppedAndComesBackByReplay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var r Registry
-		b, _ := add(t, &r, "")
+		sc, err := sim.Parse("t.yaml", []byte("{title: t, clock_starts: 1700000000000, steps: [{say: Its own clock.}]}"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		b := &Entry{}
+		if b.Sandbox, err = live.Open(t.Context(), sc, nil); err != nil {
+			t.Fatal(err)
+		}
+		if err := r.Add(b); err != nil {
+			t.Fatal(err)
+		}
 		for _, command := range []string{"XGROUP CREATE s g 0 MKSTREAM", "XADD s * a 1", "XREADGROUP GROUP g me STREAMS s >"} {
 			if err := b.Sandbox.Act(map[string]string{"do": command}); err != nil {
 				t.Fatal(err)
