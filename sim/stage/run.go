@@ -49,7 +49,7 @@ func ReplayOf(report *sim.Report, t sim.Trial) (*sim.Scenario, Options) {
 	sc, replay := report.Scenario, report.Replays[t.Run]
 	if replay != nil {
 		sc = new(*sc)
-		sc.Spec = replay.Scenario
+		sc.Spec = replay.Task()
 	}
 	return sc, Options{Trial: t.Run, Workers: report.Workers, replay: replay}
 }

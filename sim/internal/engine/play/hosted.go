@@ -44,7 +44,7 @@ func Host(ctx context.Context, task *scenario.Scenario, config Config, processes
 	if errors.Is(err, reason.NoMessages) {
 		err = cmp.Or(finished, err)
 	}
-	return &Replay{Outcome: outcome, IdleLimit: hosted.IdleLimit, Scenario: sc, recording: recording}, cmp.Or(err, finished)
+	return &Replay{Outcome: outcome, IdleLimit: hosted.IdleLimit, task: sc, recording: recording}, cmp.Or(err, finished)
 }
 
 // Messages names those that a task's set-up adds for a job.
@@ -62,7 +62,10 @@ func Messages(ctx context.Context, task *scenario.Scenario, job *scenario.Job) (
 	return names, p.Finish()
 }
 
-func (r *Replay) hosted() bool { return r.Scenario != nil }
+// Task is the scenario as real processes had it, with their time of day. It is nil for any other replay.
+func (r *Replay) Task() *scenario.Scenario { return r.task }
+
+func (r *Replay) hosted() bool { return r.task != nil }
 
 // produce does again what the user's own producer did, if there was one.
 func (r *Replay) produce(p *Player, t *trial.Trial) {

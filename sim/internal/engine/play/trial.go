@@ -147,9 +147,8 @@ func (p *Player) judge(t *trial.Trial) trial.Outcome {
 type Replay struct {
 	Outcome   trial.Outcome
 	IdleLimit int64
-	// Scenario is nil unless its workers were real processes. It is the task as they had it, with their time of day.
-	Scenario  *scenario.Scenario
-	recording grader.Recording // of what they did
+	task      *scenario.Scenario // nil unless its workers were real processes,
+	recording grader.Recording   // and this is what they did
 }
 
 // NewReplay tries the trial of that name on embedded Redis, so that its first caption can say what is coming.
