@@ -72,17 +72,17 @@ func TestAStuckRunIsShownBeforeItIsConfirmed(t *testing.T) {
 	testenv.Long(t)
 	t.Parallel()
 	var told []string
-	opts := fullWorker("never-claims", sim.GradeOptions{Patience: 3 * time.Second, Budget: 3})
+	opts := fullWorker("never-claims", sim.GradeOptions{Patience: 3 * time.Second, Only: killedAtWork})
 	opts.Doubted = func(trial sim.Trial) { told = append(told, "doubted "+string(trial.Fate)) }
 	opts.Swept = func(r *sim.Report) {
-		if len(r.Failures) == 0 && len(r.Undecided) == 2 && r.Undecided[0].Unconfirmed {
+		if len(r.Failures) == 0 && len(r.Undecided) == 1 && r.Undecided[0].Unconfirmed {
 			told = append(told, "swept")
 		}
 	}
 	opts.Waiting = func(what string, _ time.Duration) { told = append(told, what) }
 	report := grade(t, oneOrder(t, ""), opts)
-	const want = "doubted stuck; doubted stuck; swept; Waiting in real time for 2 runs to recover their messages, up to 3s after each fault"
-	if got := strings.Join(told, "; "); !strings.HasPrefix(got, want) || len(report.Failures) != 2 || !strings.Contains(report.Failures[0].Advice, "raise --patience") {
+	const want = "doubted stuck; swept; Waiting in real time for 1 run to recover its message, up to 3s after each fault"
+	if got := strings.Join(told, "; "); !strings.HasPrefix(got, want) || len(report.Failures) != 1 || !strings.Contains(report.Failures[0].Advice, "raise --patience") {
 		t.Errorf("it told %q, and found %+v", got, report.Failures)
 	}
 }

@@ -20,7 +20,7 @@ func TestFailuresThatDifferOnlyInTheHintOnTimersAreToldOnce(t *testing.T) {
 	if len(told) != 2 || told[0].Message != "patient" || told[1].Message != "other" {
 		t.Fatalf("told %+v", told)
 	}
-	if !strings.HasSuffix(told[0].Advice, "longer than 1s, raise --patience.") {
+	if !strings.HasSuffix(told[0].Advice, "longer than 1s to recover, raise --patience.") {
 		t.Errorf("the advice lacks its hint: %s", told[0].Advice)
 	}
 }

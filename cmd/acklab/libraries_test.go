@@ -32,7 +32,7 @@ type queueLibrary struct {
 	kills int
 }
 
-var libraries = []queueLibrary{
+var queueLibraries = []queueLibrary{
 	{name: "BullMQ", dir: "bullmq", produce: "node produce.js", worker: "node worker.js", fate: "stuck"},
 	{name: "BullMQ-attempts", dir: "bullmq", env: "ATTEMPTS=3", produce: "node produce.js", worker: "node worker.js", fate: "stuck", kills: 2},
 	{name: "asynq", produce: "bin/asynq -produce", worker: "bin/asynq"},
@@ -73,7 +73,7 @@ func TestLibraries(t *testing.T) {
 		return dir
 	})
 	var all sync.WaitGroup
-	for _, l := range libraries {
+	for _, l := range queueLibraries {
 		if command := strings.TrimSpace(fmt.Sprintf("%s acklab grade --produce %q -- %s", l.env, l.produce, l.worker)); !strings.Contains(page, command+"\n") {
 			t.Errorf("the page lacks %s", command)
 		}

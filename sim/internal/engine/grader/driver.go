@@ -210,7 +210,7 @@ func (d *Driver) do(e journal.Entry, peer world.Peer) (fate.Outcome, world.Inter
 		return outcome, interruption // the producer is at work
 	}
 	d.standing = d.trial.Review()
-	d.hurry.follow(d.standing.Verdicts)
+	d.hurry.follow(d.standing)
 
 	soonAfterProgress := d.progress.jumps < jumpsShown && d.progress.requests < requestsShown
 	starved := d.standing.Traffic && d.trial.Quiet() >= d.standing.IdleLimit+trafficShown

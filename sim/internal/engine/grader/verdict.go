@@ -55,7 +55,7 @@ func (d *Driver) doubt(o trial.Outcome, end ending) trial.Doubt {
 	case o.Fate == fate.Duplicated && !d.faultFree():
 		return trial.NoDoubt // a jump is at worst a stall, and no fault may repeat the work
 	case d.standing.GaveUp:
-		timeless = !strings.HasSuffix(d.evidence.exit, proc.Succeeded)
+		timeless = !strings.HasSuffix(d.evidence.exit, proc.Succeeded) && d.hurry.beforeErrors == 0
 	case o.Fate == fate.Lost:
 		timeless = (end == lostForGood || o.Cause.Kind == cause.AckedAsSeen) && !d.hurry.sinceDelivery(o.Message)
 	case o.Fate == fate.Dead || o.Fate == fate.Duplicated:
@@ -77,17 +77,21 @@ func (d *Driver) doubt(o trial.Outcome, end ending) trial.Doubt {
 // hurry knows whether the clock had run ahead of the wall's when a message came to a wrong fate.
 // If it had, a key may have expired or a consumer looked idle only because the worker's timers were left behind.
 type hurry struct {
-	jumps      int
-	atDelivery map[string]int // how many jumps there had been at the latest delivery of each message,
-	atFate     map[string]int // and when it came to the wrong fate that it has
+	jumps        int
+	beforeErrors int            // how many there had been when the process began to end with errors
+	atDelivery   map[string]int // how many jumps there had been at the latest delivery of each message,
+	atFate       map[string]int // and when it came to the wrong fate that it has
 }
 
 func newHurry() hurry { return hurry{atDelivery: map[string]int{}, atFate: map[string]int{}} }
 
 func (h *hurry) delivered(message string) { h.atDelivery[message] = h.jumps }
 
-func (h *hurry) follow(verdicts []fate.Verdict) {
-	for _, v := range verdicts {
+func (h *hurry) follow(s trial.Standing) {
+	if s.Errors == 0 {
+		h.beforeErrors = h.jumps
+	}
+	for _, v := range s.Verdicts {
 		if v.Fate != fate.Lost && v.Fate != fate.Dead && v.Fate != fate.Duplicated {
 			delete(h.atFate, v.Name)
 		} else if _, known := h.atFate[v.Name]; !known {

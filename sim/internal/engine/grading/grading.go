@@ -54,9 +54,10 @@ type grading struct {
 	mu           sync.Mutex
 	replays      map[string]*play.Replay
 	idleLimit    int64
-	pace         grader.Pace     // of a run's first attempt: that at which the run without faults passed
-	inRealTime   map[string]bool // the runs that have passed only so
-	checkedTwice bool            // the run without faults has been repeated
+	pace         grader.Pace                   // of a run's first attempt: that at which the run without faults passed
+	inRealTime   map[string]bool               // the runs that have passed only so
+	early        map[failureKind]trial.Outcome // the careful runs that were made during the sweep of this wave
+	checkedTwice bool                          // the run without faults has been repeated
 }
 
 // Grade returns when every process has been killed.
@@ -66,7 +67,8 @@ func Grade(ctx context.Context, task *scenario.Scenario, opts Options) (Result, 
 		return Result{}, err
 	}
 	defer processes.Close()
-	g := &grading{Options: opts, task: task, processes: processes, places: newPlaces(opts.Parallel), replays: map[string]*play.Replay{}, inRealTime: map[string]bool{}}
+	g := &grading{Options: opts, task: task, processes: processes, places: newPlaces(opts.Parallel)}
+	g.replays, g.inRealTime, g.early = map[string]*play.Replay{}, map[string]bool{}, map[failureKind]trial.Outcome{}
 	g.waiting, g.stopWaiting = context.WithCancel(ctx)
 	defer g.stopWaiting()
 	defer g.status.start(g)()
@@ -114,7 +116,11 @@ func (g *grading) sweep(ctx context.Context, plan trial.Plan, _ int64) (trial.Ou
 		return trial.Outcome{Plan: plan, Doubt: trial.OfTimers, RealTime: true}, nil
 	}
 	o, err := g.attempt(ctx, plan, pace)
-	if err == nil && o.Doubt == trial.OfTimers && !g.Quick && plan.Faults != nil {
+	switch {
+	case err != nil || o.Doubt != trial.OfTimers || plan.Faults == nil:
+	case g.Quick && pace == grader.Brisk:
+		return g.takeCareEarly(ctx, o)
+	case !g.Quick:
 		g.status.doubted(o)
 	}
 	return o, err

@@ -15,7 +15,7 @@ import (
 
 // review takes the doubt out of a wave's failures, with no more waiting than it must.
 func (g *grading) review(ctx context.Context, earlier, wave []trial.Outcome) error {
-	if err := g.carefully(ctx, wave, func(o trial.Outcome) bool { return g.Quick || o.Doubt == trial.OfHaste }); err != nil {
+	if err := g.carefully(ctx, wave, g.needsCare); err != nil {
 		return err
 	}
 	if err := g.checkForSharedState(ctx, earlier, wave); err != nil {
@@ -46,42 +46,6 @@ func leaveUndecided(outcomes []trial.Outcome) {
 func isSureToFail(o trial.Outcome) bool { return !o.Passed && o.Doubt == trial.NoDoubt }
 
 func awaitsTimers(o trial.Outcome) bool { return o.Doubt == trial.OfTimers }
-
-// carefully makes some of the failed runs again, more slowly. It begins with one of each kind. If that
-// fails too, the others of its kind are believed. If it passes, timing has misled, and they are all made again.
-func (g *grading) carefully(ctx context.Context, wave []trial.Outcome, chosen func(trial.Outcome) bool) error {
-	type kind struct {
-		fate  fate.Fate
-		doubt trial.Doubt
-	}
-	kinds := map[kind][]*trial.Outcome{}
-	for i, o := range wave {
-		if o.Doubt != trial.NoDoubt && !o.RealTime && chosen(o) {
-			kinds[kind{o.Fate, o.Doubt}] = append(kinds[kind{o.Fate, o.Doubt}], &wave[i])
-		}
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	again := func(o *trial.Outcome) (err error) {
-		*o, err = g.attempt(ctx, o.Plan, grader.Careful)
-		return err
-	}
-	for k, runs := range kinds {
-		group.Go(func() error {
-			if err := again(runs[0]); err != nil {
-				return err
-			}
-			for _, o := range runs[1:] {
-				if first := runs[0]; !first.Passed && first.Fate == k.fate {
-					o.Doubt, o.Waited = first.Doubt, first.Waited
-				} else {
-					group.Go(func() error { return again(o) })
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
-}
 
 // checkForSharedState tells a program that loses everything from one that remembers its work of an earlier run.
 func (g *grading) checkForSharedState(ctx context.Context, earlier, wave []trial.Outcome) error {
