@@ -87,12 +87,13 @@ func TestAStuckRunIsShownBeforeItIsConfirmed(t *testing.T) {
 	}
 }
 
-func TestAGradingSaysWhichTimersItHasNotWaitedFor(t *testing.T) {
+func TestAPassSaysWhatWasNotTried(t *testing.T) {
 	testenv.Long(t)
 	t.Parallel()
 	for want, opts := range map[string]sim.GradeOptions{
 		"With --quick, the worker's own timers were not waited for": worker("", sim.GradeOptions{Budget: 3}),
 		"No timer longer than 1s was waited for":                    fullWorker("", sim.GradeOptions{Budget: 3, Patience: time.Second}),
+		"its Idempotency-Key was taken on trust":                    worker("", sim.GradeOptions{Only: "kill-after:w1:L0:work:1"}),
 		"No run waited for the worker's own timers":                 fullWorker("", sim.GradeOptions{Budget: 1}),
 	} {
 		if report := grade(t, oneOrder(t, ""), opts); !report.Passed || !strings.Contains(report.Untested, want) {

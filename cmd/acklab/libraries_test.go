@@ -121,7 +121,7 @@ func (l queueLibrary) confirm(t *testing.T) {
 	attempts, performed := 0, map[string]bool{}
 	died := make(chan struct{}, l.kills)
 	kill := func() { _ = syscall.Kill(-worker.Process.Pid, syscall.SIGKILL) } // fails if it has gone already
-	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		order, _ := io.ReadAll(request.Body)
 		mu.Lock()
 		defer mu.Unlock()

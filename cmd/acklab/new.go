@@ -100,7 +100,7 @@ func newWorker(out io.Writer, kind, dir string) error {
 	if err := createAll(dir, files); err != nil {
 		return err
 	}
-	next := append(slices.Clone(s.Setup), "acklab grade -- "+s.Command)
+	next := append(slices.Clone(s.Setup), "acklab grade --quick -- "+s.Command)
 	if filepath.Clean(dir) != "." {
 		next = slices.Insert(next, 0, "cd "+shellPath(dir))
 	}

@@ -37,6 +37,13 @@ func Ungraded(opts grading.Options, result grading.Result) string {
 	if !failed && slices.ContainsFunc(result.Outcomes, func(o trial.Outcome) bool { return o.RealTime && len(o.Plan.Faults) > 1 }) {
 		sentences = append(sentences, "Where recovery takes real time, no third fault was tried.")
 	}
+	switch {
+	case failed:
+	case opts.Verify != nil:
+		sentences = append(sentences, "No fault fell inside the side effect itself.")
+	case slices.ContainsFunc(result.Outcomes, func(o trial.Outcome) bool { return o.Repeated }):
+		sentences = append(sentences, "Where work was sent twice, its Idempotency-Key was taken on trust: --verify judges your own side effect.")
+	}
 	if !failed && !slices.Contains(trial.ProcessKinds(), trial.Terminate) {
 		sentences = append(sentences, "This system has no SIGTERM, so no deploy was tried.")
 	}

@@ -1,6 +1,6 @@
 // Handles every order, as long as nothing goes wrong. To see where that is not enough:
 //
-//   acklab grade -- node worker.js
+//   acklab grade --quick -- node worker.js
 import { createClient } from "redis";
 
 const STREAM = "orders";
@@ -10,7 +10,7 @@ const GROUP = "workers";
 const CONSUMER = process.env.CONSUMER ?? "worker-1";
 
 if (!process.env.REDIS_URL) {
-  console.error('REDIS_URL is not set. Run "acklab grade -- node worker.js", or see README.md.');
+  console.error('REDIS_URL is not set. Run "acklab grade --quick -- node worker.js", or see README.md.');
   process.exit(1);
 }
 const redis = await createClient({ url: process.env.REDIS_URL }).connect();

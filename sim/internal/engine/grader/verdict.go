@@ -21,7 +21,7 @@ func (d *Driver) judge(end ending) (trial.Outcome, error) {
 	if !d.world.Activity.SawIdleLimit() {
 		o.IdleLimit = 0
 	}
-	o.Worked, o.RealTime = d.evidence.worked, d.Pace >= RealTime
+	o.Worked, o.Repeated, o.RealTime = d.evidence.worked, d.progress.repeats > 0, d.Pace >= RealTime
 	for _, p := range d.live {
 		if p.child != nil && d.faultFree() {
 			o.Memory = max(o.Memory, p.child.Resident())

@@ -38,6 +38,7 @@ type Outcome struct {
 	Brackets []Bracket // after the last fault, by when their messages were performed
 	Memory   int64     // the bytes that one of them took, or 0 if that is not known
 	Worked   bool      // some message was attempted
+	Repeated bool      // one was attempted again after it had been performed
 	RealTime bool      // the clock kept the wall's pace
 	Doubt    Doubt
 	Waited   time.Duration // the real time that was allowed, if the run failed because that was spent
