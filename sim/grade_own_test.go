@@ -54,7 +54,7 @@ func TestADeployIsAFault(t *testing.T) {
 	}{
 		{traits: "", run: atWork},
 		{traits: "ignores-sigterm", run: atWork},
-		{traits: "leaves-group", run: atWork, story: "sent SIGTERM at work: order-1 was pending on a consumer"},
+		{traits: "leaves-group", run: atWork, story: "given SIGTERM at work: order-1 was pending on a consumer"},
 		{traits: "leaves-group", run: atWork, story: "DELCONSUMER", wrapped: true},
 		{traits: "acks-at-exit", run: atWork, story: "order-1 was acknowledged"},
 		{traits: "leaves-group rows unique", run: atRead, story: "DELCONSUMER", verify: rows},

@@ -63,8 +63,11 @@ func runShown(t *testing.T, dir, line string) {
 		return // it is running
 	case strings.HasPrefix(line, "go test "):
 		// Benchmarks and the soak take minutes or more, so only their names are checked.
-		name := match(t, `-(?:bench|run) '?(\w+)`, line)
-		if sources, _ := filepath.Glob(filepath.Join(repository, strings.Fields(line)[2], "*_test.go")); exec.Command("grep", append([]string{"-qE", "func (Benchmark|Test)" + name + `\(`}, sources...)...).Run() != nil {
+		name := "Test" + match(t, `-run (\S+)`, line)
+		if strings.Contains(line, " -bench ") {
+			name = "Benchmark" + match(t, `-bench (\w+)`, line)
+		}
+		if sources, _ := filepath.Glob(filepath.Join(repository, strings.Fields(line)[2], "*_test.go")); exec.Command("grep", append([]string{"-qE", "func " + name + `\(`}, sources...)...).Run() != nil {
 			t.Error("there is no such benchmark or test")
 		}
 		return

@@ -114,7 +114,7 @@ func (l queueLibrary) try(t *testing.T) {
 	}
 }
 
-// confirm shows without acklab that order-1 is not performed within the patience, while the others are.
+// confirm shows without acklab that order-1 is not performed within the patience, while an order that is added after the fault is.
 func (l queueLibrary) confirm(t *testing.T) {
 	var mu sync.Mutex
 	var worker *exec.Cmd
@@ -137,13 +137,19 @@ func (l queueLibrary) confirm(t *testing.T) {
 		performed[string(order)] = true
 	}))
 	defer receiver.Close()
-	env := append(os.Environ(), "REDIS_URL="+ownRedis(t), "WORK_URL="+receiver.URL, "MESSAGES=order-1 order-2 order-3")
-	producer := exec.Command("sh", "-c", l.produce)
-	producer.Env = env
-	if out, err := producer.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	env := append(os.Environ(), "REDIS_URL="+ownRedis(t), "WORK_URL="+receiver.URL)
+	produce := func(order string) {
+		producer := exec.Command("sh", "-c", l.produce)
+		producer.Env = append(env, "MESSAGES="+order)
+		if out, err := producer.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
 	}
+	produce("order-1")
 	for life := 0; life <= l.kills; life++ {
+		if life == l.kills {
+			produce("order-2")
+		}
 		mu.Lock()
 		worker = exec.Command("sh", "-c", l.worker)
 		worker.Env, worker.SysProcAttr = env, &syscall.SysProcAttr{Setpgid: true}
@@ -161,7 +167,7 @@ func (l queueLibrary) confirm(t *testing.T) {
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	if attempts != max(l.kills, 1) || performed["order-1"] || !performed["order-3"] {
+	if attempts != max(l.kills, 1) || performed["order-1"] || !performed["order-2"] {
 		t.Errorf("order-1 had %d attempts, and these were performed: %v", attempts, performed)
 	}
 }

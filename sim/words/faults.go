@@ -51,7 +51,7 @@ func fault(f trial.Firing) string {
 	case f.Kind == trial.Stall:
 		return say("stalled before {request}", "request", site(f.Site))
 	case f.Kind == trial.Terminate:
-		return say("sent SIGTERM at {request}", "request", site(f.Site))
+		return say("given SIGTERM at {request}", "request", site(f.Site))
 	case f.From.Name == "":
 		return say("killed before {next}", "next", site(f.To))
 	case f.To.Name == "":
