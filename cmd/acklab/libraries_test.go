@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -140,7 +141,7 @@ func (l queueLibrary) confirm(t *testing.T) {
 	env := append(os.Environ(), "REDIS_URL="+ownRedis(t), "WORK_URL="+receiver.URL)
 	produce := func(order string) {
 		producer := exec.Command("sh", "-c", l.produce)
-		producer.Env = append(env, "MESSAGES="+order)
+		producer.Env = append(slices.Clone(env), "MESSAGES="+order)
 		if out, err := producer.CombinedOutput(); err != nil {
 			t.Fatalf("%v\n%s", err, out)
 		}
