@@ -75,7 +75,7 @@ func TestNewWritesAWorkerAndSaysWhatToRun(t *testing.T) {
 		}
 		commands := strings.Split(strings.ReplaceAll(said, "\n  ", "\n"), "\n\n")[1]
 		cd, commands, _ := strings.Cut(commands, "\n")
-		if cd != "cd "+dir || !strings.Contains(commands, "acklab grade -- ") || !strings.Contains(readText(t, parent, dir, "README.md"), commands) {
+		if cd != "cd "+dir || !strings.Contains(commands, "acklab grade --quick -- ") || !strings.Contains(readText(t, parent, dir, "README.md"), commands) {
 			t.Errorf("%s: want cd and then the README's commands, got\n%s", kind, said)
 		}
 	}

@@ -27,6 +27,7 @@ type example struct {
 
 	only     string // the one run to make, or "" for a search
 	sameName bool
+	produced bool // the set-up stands for the user's own producer, so no key is known to be a queue
 
 	story, advice string // a part of each; "" for no advice at all
 }
@@ -56,6 +57,9 @@ func (e example) first(t *testing.T) trial.Outcome {
 	sc, err := scenario.Parse("t.yaml", fmt.Appendf(nil, "title: t\nqueue: q\ndlq: dlq\njobs: {%s}\nprograms: {%s}\nactors: {%s}\nsteps: [%s]\n%s", jobs, &programs, &actors, &steps, more))
 	if err != nil {
 		t.Fatal(err)
+	}
+	if e.produced {
+		sc.Produced, sc.Queues, sc.Jobs[0].Queues = []string{"order-1"}, nil, nil
 	}
 	found, err := play.Explore(t.Context(), sc, play.Config{Workers: play.Workers{SameName: e.sameName}}, play.Search{Budget: 12, Only: e.only})
 	if err != nil {
@@ -95,7 +99,8 @@ func TestEveryKindHasAnExampleAndATelling(t *testing.T) {
 	}
 	for _, match := range declared {
 		c := cause.Cause{Kind: cause.Kind(match[1]), Message: "order-1"}
-		if !slices.ContainsFunc(examples, func(e example) bool { return e.kind == c.Kind }) {
+		// Only a real process has a verifier, so the tests of Grade have that example.
+		if c.Kind != cause.DoneAgain && !slices.ContainsFunc(examples, func(e example) bool { return e.kind == c.Kind }) {
 			t.Errorf("%s has no example", c.Kind)
 		}
 		// Both panic if their sentence has a part that does not exist.

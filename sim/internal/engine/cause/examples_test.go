@@ -30,7 +30,7 @@ const (
 	late    = "sleep(5)\n" + correct
 )
 
-var examples = slices.Concat(losses, standstills, obstacles, duplicates, deadLetters)
+var examples = slices.Concat(losses, standstills, obstacles, duplicates, deadLetters, envelopes)
 
 var losses = []example{
 	{kind: cause.AckedEarly, worker: claims + ack + ";" + do, story: "acknowledged by worker's XACK at line 3", advice: "Send XACK only after"},
@@ -127,4 +127,10 @@ var duplicates = []example{
 var deadLetters = []example{
 	{kind: cause.GivenUpUntried, worker: claims + ` r.xadd("dlq", f);` + ack, story: "dead-lettered by worker's XADD", advice: "only after the work has failed"},
 	{kind: cause.GivenUpEarly, job: "fails: {order-1: 1}", worker: claims + " if not" + do + `: r.xadd("dlq", f)` + "\n   " + ack, story: "dead-lettered by worker's XADD", advice: "a few times"},
+}
+
+var envelopes = []example{
+	{kind: cause.NameRemains, produced: true, setup: "RPUSH jobs job:order-1", worker: `r.lmove("jobs", "active")`, story: "whose name is still in active"},
+	{kind: cause.NameGone, produced: true, setup: "RPUSH jobs job:order-1", worker: `r.lpop("jobs")`, story: "no longer anywhere", advice: "acknowledges late"},
+	{kind: cause.NotDone, produced: true, setup: "RPUSH jobs b3JkZXItMQ", worker: `r.lpop("jobs")`, story: "email was not performed for order-1"},
 }

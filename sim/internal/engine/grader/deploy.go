@@ -13,7 +13,7 @@ const reactionTime = 40 * time.Millisecond
 // deploy is a process's time from SIGTERM to its end. The work or the reply that it was waiting for is held
 // while its handler runs, as if that were slow. Otherwise the signal would nearly always find it with nothing in hand.
 type deploy struct {
-	at         time.Time
+	at, busyAt time.Time
 	signalled  bool
 	holdsReply bool // the next, on whichever connection
 	held       func()
@@ -51,7 +51,11 @@ func (p *process) goOnWithDeploy(now time.Time) {
 		}
 		return
 	}
-	hasReacted := min(since, now.Sub(p.heardAt)) >= pc.scaled(reactionTime) && !p.child.Busy()
+	// The quiet is counted from when it was last busy, since the end of a process that has just exited takes a moment to be noticed.
+	if p.child.Busy() {
+		p.deploy.busyAt = now
+	}
+	hasReacted := min(since, now.Sub(p.heardAt), now.Sub(p.deploy.busyAt)) >= pc.scaled(reactionTime)
 	if hasReacted || since >= pc.scaled(holdTime) {
 		held := p.deploy.held
 		p.deploy.held, p.activeAt = nil, now

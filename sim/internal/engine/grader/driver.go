@@ -3,7 +3,6 @@ package grader
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/internal/engine/world"
-	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/words/reason"
 )
 
@@ -237,16 +235,4 @@ func (d *Driver) Event(e world.Event) {
 // knowsIdleLimit reports whether the program has sent a minimum idle time, in this run or in the one without faults.
 func (d *Driver) knowsIdleLimit() bool {
 	return d.trial.IdleLimit > 0 || d.world.Activity.SawIdleLimit()
-}
-
-// someMessage reports whether the verdict of some message that the run waits for passes a test.
-func (d *Driver) someMessage(test func(fate.Verdict) bool) bool {
-	return slices.ContainsFunc(d.standing.Verdicts, test)
-}
-
-// leavesPending reports whether a produced message may yet come back, since some stream has an entry pending.
-func (d *Driver) leavesPending() bool {
-	return d.sc.Produced != nil && slices.ContainsFunc(d.world.Activity.Queues, func(key string) bool {
-		return slices.ContainsFunc(d.world.Sandbox.Peek("XINFO", "GROUPS", key).Elems, func(group resp.Value) bool { return group.Field("pending").Int > 0 })
-	})
 }

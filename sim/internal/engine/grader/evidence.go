@@ -69,6 +69,14 @@ func (ev *evidence) hasGroup(group string) bool {
 	})
 }
 
+// leavesPending reports whether a produced message may yet come back, since some stream has an entry pending.
+func (ev *evidence) leavesPending() bool {
+	d := ev.driver
+	return d.sc.Produced != nil && slices.ContainsFunc(d.world.Activity.Queues, func(key string) bool {
+		return slices.ContainsFunc(d.world.Sandbox.Peek("XINFO", "GROUPS", key).Elems, func(group resp.Value) bool { return group.Field("pending").Int > 0 })
+	})
+}
+
 // ungradable says why the run without faults tells nothing about the program, if it does not.
 func (ev *evidence) ungradable(outcome trial.Outcome) error {
 	d := ev.driver

@@ -91,7 +91,7 @@ func (pc *pacer) step(now time.Time) ending {
 		return impatient
 	}
 	atRest := !d.verifier.unsure() && !d.live.any(func(p *process) bool { return pc.mayBeBusy(p, now) })
-	lingers := d.sc.Produced != nil && (d.progress.jumps < lingeringJumps || d.leavesPending())
+	lingers := d.sc.Produced != nil && (d.progress.jumps < lingeringJumps || d.evidence.leavesPending())
 	switch {
 	case atRest && s.Settled && !lingers:
 		// A message that was dead-lettered too early may be in the hands of another thread.
@@ -176,7 +176,7 @@ func (pc *pacer) nextJump(now time.Time) int64 {
 		return s.IdleLimit + 1
 	case d.world.Clock.Scheduled():
 		return pc.toNextTimer()
-	case s.Thaw > 0 && d.someMessage(pc.heldInStall) && !d.live.allStalled():
+	case s.Thaw > 0 && d.standing.Any(pc.heldInStall) && !d.live.allStalled():
 		return pc.lull(now).inStall()
 	case s.Thaw > 0:
 		return s.Thaw
@@ -242,7 +242,7 @@ func (pc *pacer) toNextTimer() int64 {
 // lostForGood reports whether a message has been lost for a while, and nothing could bring it back.
 func (pc *pacer) lostForGood(now time.Time) bool {
 	d := pc.driver
-	lost := d.standing.Thaw == 0 && d.standing.Replace == 0 && d.standing.Grace == 0 && d.someMessage(func(v fate.Verdict) bool {
+	lost := d.standing.Thaw == 0 && d.standing.Replace == 0 && d.standing.Grace == 0 && d.standing.Any(func(v fate.Verdict) bool {
 		return v.Fate == fate.Lost && !d.live.any(func(p *process) bool { return p.holds(v.Name) })
 	})
 	switch {
@@ -269,5 +269,5 @@ func (pc *pacer) mayKeepMessage(key string) bool {
 		return false
 	}
 	value := d.world.Sandbox.Peek("GET", key)
-	return value.IsError() || len(value.Str) > 12 || d.someMessage(func(v fate.Verdict) bool { return strings.Contains(value.Str, v.Name) })
+	return value.IsError() || len(value.Str) > 12 || d.standing.Any(func(v fate.Verdict) bool { return strings.Contains(value.Str, v.Name) })
 }

@@ -89,7 +89,7 @@ func (p *process) request(countsAsStart bool, try func() world.Interruption) {
 	if p.gone() {
 		return
 	}
-	d.syncClock()
+	p.syncClock()
 	if countsAsStart && !p.started {
 		p.started = true
 		p.freeSlot()
@@ -121,9 +121,9 @@ func (p *process) request(countsAsStart bool, try func() world.Interruption) {
 }
 
 // syncClock is for before anything is done at a process's bidding.
-func (d *Driver) syncClock() {
-	if d.wall != nil {
-		d.wall.sync(time.Now())
+func (p *process) syncClock() {
+	if wall := p.driver.wall; wall != nil {
+		wall.sync(time.Now())
 	}
 }
 

@@ -148,7 +148,7 @@ func (p *process) run(opensRun bool) {
 		d.world.Abort(reason.EndedUnconnected.With("status", status))
 	default:
 		d.evidence.exit = status
-		d.syncClock()
+		p.syncClock()
 		d.do(journal.Entry{Kind: journal.Exit, Actor: p.actor.Name, Args: []string{status}}, nil)
 	}
 }

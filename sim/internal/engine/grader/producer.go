@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/words/reason"
 )
 
@@ -13,7 +14,7 @@ func (d *Driver) produce(ctx context.Context) {
 		return
 	}
 	before := d.world.Changes()
-	d.trial.StartProducer()
+	trial.StartProducer(d.world, d)
 	p, moved := d.producer, time.Now()
 	for !p.gone() && d.world.Err() == nil {
 		d.rest(ctx, slowRound)

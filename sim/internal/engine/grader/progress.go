@@ -186,7 +186,7 @@ func (p *process) holds(name string) bool {
 	if h == nil || !h.holds {
 		return false
 	}
-	return !h.worked || p.driver.someMessage(func(v fate.Verdict) bool { return v.Name == name && v.Fate == fate.Stuck })
+	return !h.worked || p.driver.standing.Any(func(v fate.Verdict) bool { return v.Name == name && v.Fate == fate.Stuck })
 }
 
 func (p *process) holdsAny() bool {

@@ -217,7 +217,7 @@ func (v *verifier) tell(text string, printed map[string]int) (more bool) {
 	for _, name := range names(text) {
 		if v.counts[name] < printed[name] {
 			v.counts[name]++
-			d.do(journal.Entry{Kind: journal.Performed, Actor: d.doerOf(name).actor.Name, Args: []string{name}}, nil)
+			d.do(journal.Entry{Kind: journal.Performed, Actor: v.doerOf(name).actor.Name, Args: []string{name}}, nil)
 			more = true
 		}
 	}
@@ -225,7 +225,8 @@ func (v *verifier) tell(text string, printed map[string]int) (more bool) {
 }
 
 // doerOf guesses which process performed a message: the last to be given it, or else the last to be heard.
-func (d *Driver) doerOf(message string) *process {
+func (v *verifier) doerOf(message string) *process {
+	d := v.driver
 	if p := d.progress.owners[message]; p != nil && slices.Contains(d.world.Actors.All(), p.actor) {
 		return p
 	}

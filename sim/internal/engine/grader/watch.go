@@ -36,7 +36,7 @@ func (w *watch) room() int64 {
 
 func (w *watch) step(now time.Time) ending {
 	d := w.driver
-	owed := !d.standing.Settled || d.leavesPending()
+	owed := !d.standing.Settled || d.evidence.leavesPending()
 	if w.from.IsZero() {
 		if len(d.trial.Firings()) == 0 && owed && now.Sub(w.since) < d.patience {
 			return goesOn

@@ -72,7 +72,7 @@ func (r *Replay) produce(p *Player, t *trial.Trial) {
 	if p.Scenario.Produced == nil {
 		return
 	}
-	t.StartProducer()
+	trial.StartProducer(p.World, t.Host)
 	for _, e := range r.recording.Production {
 		e.Apply(p.World, world.Nobody{}, nil)
 	}

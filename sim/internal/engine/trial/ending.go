@@ -88,7 +88,7 @@ func (t *Trial) Play(stop func() bool) {
 		if due, timed := w.Clock.Due(); timed {
 			wait = min(wait, due)
 		}
-		w.Clock.Wait(min(wait, t.untilReplacement()))
+		w.Clock.Wait(min(wait, t.workers.untilReplacement(w.Now())))
 	}
 }
 
@@ -128,7 +128,7 @@ func (t *Trial) ends(stop func() bool) bool {
 // skipAhead spares the run the rounds that would show nothing new.
 func (t *Trial) skipAhead() {
 	w, e := t.world, &t.ending
-	left := min(horizon-t.Quiet(), t.untilReplacement())
+	left := min(horizon-t.Quiet(), t.workers.untilReplacement(w.Now()))
 	if t.traffic == nil {
 		polls, precision := 0, world.Closely
 		if e.atRest {
@@ -150,16 +150,6 @@ func (t *Trial) skipAhead() {
 	}
 }
 
-func (t *Trial) untilReplacement() int64 {
-	millis := int64(horizon)
-	for _, worker := range t.workers {
-		if worker.down() {
-			millis = min(millis, worker.replaceAt-t.world.Now())
-		}
-	}
-	return millis
-}
-
 // settled reports whether every message is finished, and no worker is in the middle of anything. When
 // the messages that had to get through the traffic have done so, it stops the traffic.
 func (t *Trial) settled() bool {
@@ -167,7 +157,7 @@ func (t *Trial) settled() bool {
 	if t.progress.newestAt > endless && t.traffic == nil {
 		t.world.Abort(reason.NeverEnds)
 	}
-	if slices.ContainsFunc(t.workers, t.isBusy) || slices.ContainsFunc(awaited, func(v fate.Verdict) bool { return !finished(v) }) {
+	if t.workers.busy(t.traffic != nil) || slices.ContainsFunc(awaited, func(v fate.Verdict) bool { return !finished(v) }) {
 		return false
 	}
 	if t.traffic != nil {
@@ -180,12 +170,6 @@ func (t *Trial) settled() bool {
 	}
 	upToDate := t.progress.readAfter.changes == t.world.Changes()
 	return upToDate
-}
-
-// isBusy reports whether a worker is yet to do something that could change a fate.
-func (t *Trial) isBusy(w *worker) bool {
-	state, _ := w.actor.State()
-	return w.down() && w.errors < maxErrors || w.killAt > 0 || state == world.Stalled || state == world.Working && t.traffic == nil
 }
 
 // helperSleeps reports whether a program beside the workers under test is asleep, and is not known to do nothing when it wakes.

@@ -26,17 +26,10 @@ const grace = 30_000
 const Producer = "producer"
 
 // StartProducer starts the user's own producer. It is to end before the trial begins.
-func (t *Trial) StartProducer() {
-	a := t.world.Actors.Get(Producer)
-	a.RunOn(t.Host)
+func StartProducer(w *world.World, host world.Host) {
+	a := w.Actors.Get(Producer)
+	a.RunOn(host)
 	a.Start(nil)
-}
-
-// followProcess is for an event of a worker that is a real process.
-func (t *Trial) followProcess(w *worker, e *world.Event) {
-	if t.record.labels.note(e); e.Kind == world.Terminate {
-		w.killAt = e.Time + grace
-	}
 }
 
 // Firings returns the faults that have happened. The caller must not change them.
@@ -62,6 +55,11 @@ type Standing struct {
 	Patience int64
 }
 
+// Any reports whether the verdict of some message that the run waits for passes a test.
+func (s Standing) Any(test func(fate.Verdict) bool) bool {
+	return slices.ContainsFunc(s.Verdicts, test)
+}
+
 // Review lets the programs take their turns, replaces the workers that are due, and says how the run stands.
 func (t *Trial) Review() Standing {
 	w := t.world
@@ -78,7 +76,7 @@ func (t *Trial) Review() Standing {
 	s := Standing{Verdicts: t.awaited(), IdleLimit: t.idleLimit(), Traffic: t.traffic != nil, Errors: t.workers.errors(), Patience: t.usualPatience()}
 	s.GaveUp = s.Errors >= maxErrors
 	s.Settled, s.Repeated = settled, t.progress.duplicated
-	s.Wrong = slices.ContainsFunc(s.Verdicts, func(v fate.Verdict) bool { return !right(v) })
+	s.Wrong = s.Any(func(v fate.Verdict) bool { return !right(v) })
 	if failedAt := t.record.failedAt; failedAt > 0 && w.Now()-failedAt < s.Patience {
 		s.Patience *= retryFactor
 	}

@@ -27,7 +27,7 @@ func searchOf(budget int, passes bool) *Search {
 	return &Search{Budget: budget, Parallel: 4, Run: func(_ context.Context, plan Plan, _ int64) (Outcome, error) {
 		o := Outcome{Plan: plan, Passed: passes}
 		for n := range 20 {
-			o.Openings = append(o.Openings, Opening{Point: Point{Site{Worker: 1, Line: 1, Name: "work"}, n + 1}})
+			o.Openings = append(o.Openings, Opening{Point: Point{Site{Worker: 1, Line: 1, Name: "work"}, n + 1}, Program: "worker"})
 		}
 		return o, nil
 	}}

@@ -144,13 +144,15 @@ func (t *Trial) Event(e world.Event) {
 	}
 	kind := e.Kind
 	if worker.actor.Process != nil {
-		if t.followProcess(worker, &e); kind == world.Exit {
+		if t.record.labels.note(&e); kind == world.Exit {
 			kind = world.Kill // it was asked to stop, and is replaced like any other
 		}
 	}
 	switch kind {
 	case world.Start:
 		worker.replaceAt = 0
+	case world.Terminate:
+		worker.killAt = e.Time + grace
 	case world.Work:
 		if e.Outcome == fate.Skipped {
 			t.ending.returns.note(worker.actor.Job, e.Name)

@@ -71,6 +71,24 @@ func (t *Trial) replaceDue() {
 	}
 }
 
+func (ws workers) untilReplacement(now int64) int64 {
+	millis := int64(horizon)
+	for _, w := range ws {
+		if w.down() {
+			millis = min(millis, w.replaceAt-now)
+		}
+	}
+	return millis
+}
+
+// busy reports whether some worker is yet to do something that could change a fate. Under traffic there is always work.
+func (ws workers) busy(traffic bool) bool {
+	return slices.ContainsFunc(ws, func(w *worker) bool {
+		state, _ := w.actor.State()
+		return w.down() && w.errors < maxErrors || w.killAt > 0 || state == world.Stalled || state == world.Working && !traffic
+	})
+}
+
 // errors is the most that one worker has had in a row.
 func (ws workers) errors() (most int) {
 	for _, w := range ws {
