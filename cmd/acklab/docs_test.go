@@ -31,14 +31,15 @@ func pages(t *testing.T, patterns ...string) map[string]string {
 // commandOf returns which command a line of the shell gives acklab.
 func commandOf(line string) (string, error) {
 	line, _, _ = strings.Cut(line, " > ")
-	parsed, err := newParser().Parse(strings.Fields(line)[1:])
+	_, args, _ := strings.Cut(line, "acklab")
+	parsed, err := newParser().Parse(shellWord.FindAllString(args, -1))
 	if err != nil {
 		return "", err
 	}
 	return parsed.Selected().Name, nil
 }
 
-var comment = regexp.MustCompile(`\s+#.*`)
+var comment, shellWord = regexp.MustCompile(`\s+#.*`), regexp.MustCompile(`"[^"]*"|'[^']*'|\S+`)
 
 // Each page's blocks run in order in one empty folder. A server gets free ports on loopback, and a data folder of the test's own.
 func TestTheCommandsThatTheDocsShowRun(t *testing.T) {
@@ -101,7 +102,7 @@ func runShown(t *testing.T, dir, line string) {
 	case command == "explore":
 		wantStatus, want = exitFailed, "STUCK"
 	case command == "grade" && strings.Contains(line, "--produce"):
-		return // TestLibraries runs these
+		return // they need the reader's own producer, and TestLibraries runs those of the examples
 	case command == "grade":
 		// The reader's own workers: the reference in Python, as it is and with other names. Each makes just one run.
 		pythonWithRedis(t)
