@@ -100,11 +100,15 @@ func (p *Process) Kill() {
 	})
 }
 
-// Terminate sends SIGTERM, if the system CanTerminate. It goes to the topmost process that is connected to a
-// port of this machine, since a wrapper such as `go run` would not pass it on. If none can be found it goes to them all.
-func (p *Process) Terminate(port int) {
-	p.terminated.Store(true)
-	p.tree.terminate(clientOf(p.pid, port))
+// Terminator returns a function that sends SIGTERM, if the system CanTerminate. That goes to the topmost process that is connected
+// to a port of this machine, since a wrapper such as `go run` would not pass it on. If none can be found it goes to them all.
+// The search is made now, because it can take longer than the moment that the signal is meant for.
+func (p *Process) Terminator(port int) func() {
+	client := clientOf(p.pid, port)
+	return func() {
+		p.terminated.Store(true)
+		p.tree.terminate(client)
+	}
 }
 
 // Succeeded is the status of a process that has ended well.

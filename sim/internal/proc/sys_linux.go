@@ -108,6 +108,10 @@ func resident(root int) (total int64) {
 
 // clientOf returns the topmost process of a tree that has a TCP connection to a port, or 0.
 func clientOf(root, port int) int {
+	below := descendants(root)
+	if len(below) == 0 {
+		return root // the tables of sockets are slow to read
+	}
 	const remoteAddress, inode = 2, 9 // fields
 	sockets := map[string]bool{}
 	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
@@ -118,7 +122,7 @@ func clientOf(root, port int) int {
 			}
 		}
 	}
-	for _, pid := range append([]int{root}, descendants(root)...) {
+	for _, pid := range append([]int{root}, below...) {
 		files := "/proc/" + strconv.Itoa(pid) + "/fd/"
 		for _, fd := range names(files) {
 			if target, _ := os.Readlink(files + fd); sockets[target] {

@@ -7,13 +7,20 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// reactionTime is how long a process must have been quiet after SIGTERM before what it was waiting for goes on.
-const reactionTime = 40 * time.Millisecond
+// After SIGTERM, what a process was waiting for goes on when it has been quiet for reactionTime. It must also have been seen so
+// quietLooks times in a row: on a busy machine that time can pass while its handler's request, or its exit, has yet to be noticed.
+const (
+	reactionTime = 40 * time.Millisecond
+	quietLooks   = 6
+)
 
 // deploy is a process's time from SIGTERM to its end. The work or the reply that it was waiting for is held
 // while its handler runs, as if that were slow. Otherwise the signal would nearly always find it with nothing in hand.
 type deploy struct {
-	at, busyAt time.Time
+	terminate  func()
+	at         time.Time
+	quietSince time.Time
+	looks      int // since then
 	signalled  bool
 	holdsReply bool // the next, on whichever connection
 	held       func()
@@ -22,7 +29,8 @@ type deploy struct {
 // Terminate implements world.Host.
 func (d *Driver) Terminate(a *world.Actor) {
 	p, firings := d.live.named(a.Name), d.trial.Firings()
-	p.deploy = &deploy{at: time.Now()}
+	p.deploy = &deploy{terminate: p.child.Terminator(d.redis.Port)}
+	p.deploy.at = time.Now()
 	// At every second time of a command the reply comes first, so that the handler knows of the message.
 	if at := firings[len(firings)-1].Point; at.Name == world.WorkName || at.N%2 == 1 {
 		p.deploy.holdsReply = at.Name != world.WorkName
@@ -31,8 +39,9 @@ func (d *Driver) Terminate(a *world.Actor) {
 }
 
 func (p *process) signal() {
-	p.deploy.at, p.deploy.signalled = time.Now(), true
-	p.child.Terminate(p.driver.redis.Port)
+	p.deploy.terminate()
+	now := time.Now()
+	p.deploy.at, p.deploy.quietSince, p.deploy.signalled = now, now, true
 }
 
 // awaitsSignal reports whether a deploy has yet to signal the process, or to let go of what it holds.
@@ -51,11 +60,10 @@ func (p *process) goOnWithDeploy(now time.Time) {
 		}
 		return
 	}
-	// The quiet is counted from when it was last busy, since the end of a process that has just exited takes a moment to be noticed.
-	if p.child.Busy() {
-		p.deploy.busyAt = now
+	if p.deploy.looks++; p.child.Busy() || p.heardAt.After(p.deploy.quietSince) {
+		p.deploy.quietSince, p.deploy.looks = time.Now(), 0
 	}
-	hasReacted := min(since, now.Sub(p.heardAt), now.Sub(p.deploy.busyAt)) >= pc.scaled(reactionTime)
+	hasReacted := p.deploy.looks >= quietLooks && now.Sub(p.deploy.quietSince) >= pc.scaled(reactionTime)
 	if hasReacted || since >= pc.scaled(holdTime) {
 		held := p.deploy.held
 		p.deploy.held, p.activeAt = nil, now
