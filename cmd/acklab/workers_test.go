@@ -301,7 +301,7 @@ func TestCorrectWorkersPass(t *testing.T) {
 
 func TestSoak(t *testing.T) {
 	if *soak == 0 {
-		t.Skip("takes hours: ask for it with -soak 20 -timeout 0")
+		t.Skip("a round takes minutes: ask for it with -soak 3 -timeout 0")
 	}
 	for range runtime.NumCPU() {
 		go burn(t.Context())
