@@ -174,7 +174,7 @@ func eachExercise(t *testing.T, test func(*testing.T, *sim.Scenario, sim.Exercis
 
 func passes(t *testing.T, sc *sim.Scenario, e sim.Exercise, answer []stage.Action) bool {
 	t.Helper()
-	verdict, err := stage.Grade(t.Context(), sc, nil, e.ID, answer)
+	verdict, err := stage.Grade(t.Context(), sc, stage.Options{Exercise: e.ID, Actions: answer})
 	if err != nil {
 		t.Errorf("%v: %v", answer, err)
 	}

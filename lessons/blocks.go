@@ -20,7 +20,7 @@ func readListing(r *reader, f fence) Block {
 	if !ok {
 		failAt(line, "name a scenario and its program, as in killed-worker/claims")
 	}
-	return Listing{findProgram(r.scenario(scenario, line), program, line).Source}
+	return Listing{findProgram(r.scenario(scenario, line), program, line)}
 }
 
 func readRedis(r *reader, f fence) Block {

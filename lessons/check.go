@@ -39,6 +39,11 @@ func (c *Course) Check(ctx context.Context, l *Lesson, backend *sim.Backend) (fa
 		found, blockErr := e.check(ctx, backend)
 		failures = append(failures, found...)
 		noteError(e.line, blockErr)
+		if e.python != nil {
+			found, blockErr = e.python.check(ctx, backend)
+			failures = append(failures, found...)
+			noteError(e.line, blockErr)
+		}
 	}
 	for i := range failures {
 		failures[i].File, failures[i].Column = l.File, 1
@@ -80,6 +85,9 @@ func (e *Exercise) check(ctx context.Context, backend *sim.Backend) (failures []
 		attempts = append(attempts, attempt{name: "start", answer: Answer{Parts: []string{e.Form.Code}}})
 	}
 	for _, a := range attempts {
+		if e.Lesson.hasBoth(e.ID) {
+			a.name = e.Form.Language + ": " + a.name
+		}
 		verdict, err := e.grader.grade(ctx, backend, a.answer)
 		if err != nil {
 			return nil, fmt.Errorf("exercise %s: %s: %w", e.ID, a.name, err)
@@ -98,6 +106,11 @@ func (e *Exercise) check(ctx context.Context, backend *sim.Backend) (failures []
 		failures = append(failures, f)
 	}
 	return failures, nil
+}
+
+// hasBoth reports whether one of the lesson's exercises is in both languages.
+func (l *Lesson) hasBoth(id string) bool {
+	return slices.ContainsFunc(l.Exercises, func(e *Exercise) bool { return e.ID == id && e.python != nil })
 }
 
 // summary says on one line why an answer failed.

@@ -77,6 +77,8 @@ func outline(l *lessons.Lesson) string {
 		switch b := block.(type) {
 		case *lessons.Transcript:
 			parts = append(parts, show(b))
+		case lessons.Listing:
+			parts = append(parts, b.In("python"))
 		case lessons.Stage:
 			parts = append(parts, "stage "+b.Scenario.Name)
 		case lessons.Sample:
@@ -97,7 +99,7 @@ func TestALessonShowsWhatItsCommandsGet(t *testing.T) {
 	}
 	got := outline(course.Lesson("kinds"))
 	for _, want := range []string{
-		"{2 blocks Blocks}\nstage killed-worker\n{while True:",
+		"{2 blocks Blocks}\nstage killed-worker\nwhile True:",
 		`reader XREAD BLOCK 0 STREAMS orders $ blocked: no reply yet
 listener SUBSCRIBE news → [subscribe, news, 1]
 Both wait.

@@ -34,6 +34,28 @@ type Exercise struct {
 	line   int
 	needs  string
 	grader grader
+	python *Exercise // the same exercise in Python, if this one is in Go and it has both
+}
+
+// In returns the exercise with its code in a language, "go" or "python", or else in the only one that it has.
+func (e *Exercise) In(language string) *Exercise {
+	if language == stage.Python && e.python != nil {
+		return e.python
+	}
+	return e
+}
+
+// For returns the exercise in the language of an answer.
+func (e *Exercise) For(answer Answer) *Exercise {
+	switch {
+	case e.python == nil || len(answer.Parts) == 0:
+		return e
+	case e.Kind != "order":
+		return e.In(stage.LanguageOf(answer.Parts[0]))
+	case among(answer.Parts, e.Form.Options):
+		return e
+	}
+	return e.python
 }
 
 // Form is what a student is shown of an exercise. Each kind sets its own fields.
@@ -58,6 +80,8 @@ type Answer struct {
 	Parts []string `json:"parts,omitempty"`
 	// Actions are what was done on the stage.
 	Actions []stage.Action `json:"actions,omitempty"`
+	// Language is that of the programs on the stage, whose frames the Actions count. "" is Python.
+	Language string `json:"language,omitempty"`
 }
 
 // Verdict says whether an answer passes, and what happened.
@@ -98,7 +122,7 @@ func (e *Exercise) Grade(ctx context.Context, answer Answer) (Verdict, error) {
 	if len(answer.Parts)+len(strings.Join(answer.Parts, "")) > maxAnswer {
 		return Verdict{}, fmt.Errorf("an answer is at most %d KiB", maxAnswer>>10)
 	}
-	return e.grader.grade(ctx, nil, answer)
+	return e.For(answer).grader.grade(ctx, nil, answer)
 }
 
 // shuffled orders options in a way that is the same every time, and owes nothing to their order in the file.

@@ -10,8 +10,8 @@ import (
 type fixGrader struct{ explorer explorer }
 
 func readFix(x *exerciseReader) grader {
-	explorer := readExplorer(x)
-	x.exercise.Form.Code = explorer.replaced.Source
+	explorer := readExplorer(x, x.need("solution").Text())
+	x.exercise.Form.Code = explorer.replaced.In(explorer.language)
 	if start := x.get("start"); start != nil {
 		x.exercise.Form.Code = start.Text()
 	}

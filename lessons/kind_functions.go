@@ -3,47 +3,34 @@ package lessons
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
 )
 
-// harness runs a student's code inside a function, where `r` is not Redis and nothing that it
-// assigns can reach the tests. Each line of a result starts with a mark that the code cannot
-// know, since the mark is the code's own hash.
-const harness = `def _student(r=None):
-%[1]s
-    return [%[2]s]
-[%[2]s] = _student()
-def check(label, got, want):
-    print("\n".join([%[3]q, str(got == want), repr(got), repr(want), str(label)]))
-%[4]s
-print(%[3]q)
-`
-
-// linesBeforeTests is how many of the harness's lines stand between the student's code and the tests.
-const linesBeforeTests = 4
-
 // maxCasesShown keeps a verdict short.
 const maxCasesShown = 8
 
-var definition = regexp.MustCompile(`(?m)^def\s+(\w+)`)
-
 // functionsGrader wants functions that pass an author's tests.
 type functionsGrader struct {
-	names []string
-	tests string
+	language string
+	names    []string
+	tests    string
 }
 
 func readFunctions(x *exerciseReader) grader {
 	form := &x.exercise.Form
-	form.Code, form.Language = x.need("start").Text(), "python"
+	form.Code = x.need("start").Text()
+	form.Language = stage.LanguageOf(form.Code)
 	x.answers(readProgram)
-	g := functionsGrader{tests: strings.TrimRight(x.need("tests").Text(), "\n")}
+	g := functionsGrader{language: form.Language, tests: strings.TrimRight(x.need("tests").Text(), "\n")}
+	definition := pythonDefinition
+	if g.language == stage.Go {
+		definition = goDefinition
+	}
 	for _, m := range definition.FindAllStringSubmatch(form.Code, -1) {
 		g.names = append(g.names, m[1])
 	}
@@ -58,27 +45,17 @@ func (g functionsGrader) grade(ctx context.Context, _ *sim.Backend, answer Answe
 	if err != nil {
 		return Verdict{}, err
 	}
-	for _, name := range g.names {
-		if !defines(source, name) {
-			message := fmt.Sprintf("the tests call `%s`, which is not defined; keep its name, and its `def` at the margin", name)
-			return Verdict{Mistake: &sim.SourceError{Message: message}}, nil
-		}
+	test := g.testInPython
+	if g.language == stage.Go {
+		test = g.testInGo
 	}
-	source = strings.TrimSuffix(source, "\n")
+	// Each line of a result starts with a mark that the code cannot know, since the mark is the code's own hash.
 	mark := fmt.Sprintf("%.8x", sha256.Sum256([]byte(source)))
-	indented := "    " + strings.NewReplacer("\t", "    ", "\n", "\n    ").Replace(source)
-	printed, err := stage.Execute(ctx, fmt.Sprintf(harness, indented, strings.Join(g.names, ", "), mark, g.tests))
-	if mistake, ok := errors.AsType[*sim.SourceError](err); ok {
-		return Verdict{Mistake: relocate(*mistake, strings.Count(source, "\n")+1, g.tests)}, nil
-	}
+	printed, err := test(ctx, source, mark)
 	if err != nil {
 		return verdictOnError(ctx, err)
 	}
 	return readTestOutput(printed, mark).verdict(), nil
-}
-
-func defines(source, name string) bool {
-	return regexp.MustCompile(`(?m)^(def\s+` + name + `\b|` + name + `\s*=)`).MatchString(source)
 }
 
 // testOutput is what the harness printed.
@@ -124,15 +101,18 @@ func (out testOutput) verdict() Verdict {
 	}
 }
 
-// relocate gives a mistake the line that it has in the student's code, of that many lines.
-func relocate(mistake sim.SourceError, lines int, tests string) *sim.SourceError {
-	mistake.Line, mistake.Column = max(mistake.Line-1, 1), max(mistake.Column-4, 1)
-	testLines := strings.Split(tests, "\n")
-	if at := mistake.Line - lines - linesBeforeTests - 1; at >= 0 && at < len(testLines) {
+// blame says whether a mistake is in the student's code, of that many lines, or in the tests, which start after some more.
+func (g functionsGrader) blame(mistake sim.SourceError, lines, linesBetween int) *sim.SourceError {
+	testLines := strings.Split(g.tests, "\n")
+	switch at := mistake.Line - lines - linesBetween - 1; {
+	case at >= len(testLines):
+		return &sim.SourceError{Message: "the tests could not be run: " + mistake.Message}
+	case at >= 0:
 		test := clip(strings.TrimSpace(testLines[at]))
 		return &sim.SourceError{Message: fmt.Sprintf("the test %q could not go on: %s", test, mistake.Message)}
 	}
 	mistake.Line = min(mistake.Line, lines)
+	mistake.More = slices.DeleteFunc(mistake.More, func(other sim.SourceError) bool { return other.Line > lines })
 	return &mistake
 }
 

@@ -19,7 +19,7 @@ type orderGrader struct {
 
 func readOrder(x *exerciseReader) grader {
 	e, form := x.exercise, &x.exercise.Form
-	explorer := readExplorer(x)
+	explorer := readExplorer(x, x.get("before").Text())
 	form.Before = strings.TrimRight(x.get("before").Text(), "\n")
 	form.After = strings.TrimRight(x.get("after").Text(), "\n")
 	x.answers(readPieces)

@@ -30,6 +30,7 @@ func readOnStage(x *exerciseReader) grader {
 	if e.Solution.Actions == nil || e.Wrong.Actions == nil {
 		id.Fail("in %s, give the exercise %s a `solution` and a `wrong` that take at least one step", sc.Name, own.ID)
 	}
+	e.Solution.Language, e.Wrong.Language = stage.Go, stage.Go // the scenario's own check tries both
 	e.Form.OnStage = own
 	e.Title, e.Task = cmp.Or(e.Title, own.Title), cmp.Or(e.Task, own.Task)
 	if e.Hints == nil {
@@ -39,7 +40,9 @@ func readOnStage(x *exerciseReader) grader {
 }
 
 func (g stageGrader) grade(ctx context.Context, backend *sim.Backend, answer Answer) (Verdict, error) {
-	graded, err := stage.Grade(ctx, g.scenario, backend, g.exercise, answer.Actions)
+	workers := sim.Workers{Language: cmp.Or(answer.Language, stage.Python)}
+	opts := stage.Options{Backend: backend, Exercise: g.exercise, Workers: workers, Actions: answer.Actions}
+	graded, err := stage.Grade(ctx, g.scenario, opts)
 	var notes []Note
 	for _, c := range graded.Goal {
 		note := Note{Passed: c.Holds, Subject: code(c.Subject + ": " + c.Want)}
@@ -51,7 +54,6 @@ func (g stageGrader) grade(ctx context.Context, backend *sim.Backend, answer Ans
 	if graded.Sequel != nil {
 		notes = append(notes, sequelNote(graded.Sequel))
 	}
-	opts := stage.Options{Backend: backend, Exercise: g.exercise, Actions: answer.Actions}
 	replay := &Replay{Scenario: g.scenario, Options: opts, Frame: lastFrame}
 	return Verdict{Passed: err == nil && graded.Passed(), Notes: notes, Replay: replay}, err
 }

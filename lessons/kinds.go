@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -14,20 +15,27 @@ import (
 // Solution and Wrong from them.
 type exerciseKind struct {
 	keys []string
+	// code are more keys. They, and proseKeys, may be given once for each language.
+	code []string
 	read func(*exerciseReader) grader
 }
 
 var exerciseKinds = map[string]exerciseKind{
-	"choice":    {[]string{"choices"}, readChoice},
-	"sort":      {[]string{"bins", "items"}, readSort},
-	"predict":   {[]string{"run", "pick", "scenario", "count", "at", "solution", "wrong"}, readPredict},
-	"blanks":    {[]string{"run", "then", "text", "language", "accept", "any_case", "solution", "wrong"}, readBlanks},
-	"order":     {[]string{"scenario", "program", "restart", "before", "after", "distractors", "solution", "wrong"}, readOrder},
-	"fix":       {[]string{"scenario", "program", "restart", "start", "solution", "wrong"}, readFix},
-	"functions": {[]string{"start", "tests", "solution", "wrong"}, readFunctions},
-	"console":   {[]string{"scenario", "exercise"}, readOnStage},
-	"break":     {[]string{"scenario", "exercise"}, readOnStage},
+	"choice":    {keys: []string{"choices"}, read: readChoice},
+	"sort":      {keys: []string{"bins", "items"}, read: readSort},
+	"predict":   {keys: []string{"run", "pick", "scenario", "count", "at", "solution", "wrong"}, read: readPredict},
+	"blanks":    {keys: []string{"run", "then", "text", "language", "accept", "any_case", "solution", "wrong"}, read: readBlanks},
+	"order":     {keys: []string{"scenario", "program", "restart"}, code: []string{"before", "after", "distractors", "solution", "wrong"}, read: readOrder},
+	"fix":       {keys: []string{"scenario", "program", "restart"}, code: []string{"start", "solution", "wrong"}, read: readFix},
+	"functions": {code: []string{"start", "tests", "solution", "wrong"}, read: readFunctions},
+	"console":   {keys: []string{"scenario", "exercise"}, read: readOnStage},
+	"break":     {keys: []string{"scenario", "exercise"}, read: readOnStage},
 }
+
+var (
+	languages = []string{stage.Go, stage.Python}
+	proseKeys = []string{"task", "hints", "why"}
+)
 
 var commonKeys = []string{"id", "kind", "title", "difficulty", "task", "hints", "why", "myth", "needs"}
 
@@ -36,13 +44,41 @@ var difficulties = []string{"easy", "medium", "hard"}
 const xpPerLevel = 10
 
 func readExercise(r *reader, f fence) Block {
-	e, links := &Exercise{Lesson: r.lesson, line: f.line + 1}, &r.lesson.links
-	x := &exerciseReader{exercise: e, node: r.yaml(f.lines, e.line), lesson: r}
-	x.node.Entries("an exercise")
-	e.Kind = x.need("kind").OneOfAnyCase(slices.Sorted(maps.Keys(exerciseKinds))...)
-	kind := exerciseKinds[e.Kind]
-	x.node.Only("a `"+e.Kind+"` exercise", slices.Concat(commonKeys, kind.keys)...)
+	node := r.yaml(f.lines, f.line+1)
+	node.Entries("an exercise")
+	name := node.Need("kind", "this exercise").OneOfAnyCase(slices.Sorted(maps.Keys(exerciseKinds))...)
+	kind := exerciseKinds[name]
+	keys := slices.Concat(commonKeys, kind.keys, kind.code)
+	if kind.code != nil {
+		keys = append(keys, languages...)
+	}
+	node.Only("a `"+name+"` exercise", keys...)
 
+	var all []*Exercise
+	for _, language := range languages {
+		if own := node.Get(language); own != nil {
+			own.Only("`"+language+"`", slices.Concat(kind.code, proseKeys)...)
+			all = append(all, readOne(&exerciseReader{node: node, own: own, lesson: r}, name, f))
+			if written := all[len(all)-1].Form.Language; written != language {
+				own.Fail("the code under `%s` is not in that language; a Go program starts with `package main`, and a Python one does not", language)
+			}
+		}
+	}
+	if all == nil {
+		all = append(all, readOne(&exerciseReader{node: node, lesson: r}, name, f))
+	}
+	if len(all) > 1 {
+		all[0].python = all[1]
+	}
+	r.lesson.Exercises = append(r.lesson.Exercises, all[0])
+	return all[0]
+}
+
+// readOne reads an exercise in one language.
+func readOne(x *exerciseReader, kind string, f fence) *Exercise {
+	r := x.lesson
+	e, links := &Exercise{Kind: kind, Lesson: r.lesson, line: f.line + 1}, &r.lesson.links
+	x.exercise = e
 	e.ID = readID(x.need("id"))
 	e.Title = x.get("title").Trimmed()
 	e.needs = x.get("needs").Trimmed()
@@ -58,13 +94,12 @@ func readExercise(r *reader, f fence) Block {
 	e.Why = links.markdown(x.get("why"))
 	e.Myth = links.markdown(x.get("myth"))
 
-	e.grader = kind.read(x)
+	e.grader = exerciseKinds[kind].read(x)
 	if e.Task == "" { // a kind may have supplied one
 		x.need("task")
 	}
 	e.Title = cmp.Or(e.Title, e.ID)
 	e.Version = versionOf(e, f.lines, r.file)
-	r.lesson.Exercises = append(r.lesson.Exercises, e)
 	return e
 }
 
@@ -72,12 +107,20 @@ func readExercise(r *reader, f fence) Block {
 type exerciseReader struct {
 	exercise *Exercise
 	node     *yamlfile.Node
+	own      *yamlfile.Node // the keys of one language, which come before those of node; or nil
 	lesson   *reader
 }
 
-func (x *exerciseReader) get(key string) *yamlfile.Node { return x.node.Get(key) }
+func (x *exerciseReader) get(key string) *yamlfile.Node {
+	return cmp.Or(x.own.Get(key), x.node.Get(key))
+}
 
-func (x *exerciseReader) need(key string) *yamlfile.Node { return x.node.Need(key, "this exercise") }
+func (x *exerciseReader) need(key string) *yamlfile.Node {
+	if x.own == nil || x.node.Get(key) != nil && x.own.Get(key) == nil {
+		return x.node.Need(key, "this exercise")
+	}
+	return x.own.Need(key, "this language")
+}
 
 // needWithout checks that the exercise has a key, and none of those that do not go with it.
 func (x *exerciseReader) needWithout(key string, others ...string) {

@@ -43,8 +43,8 @@ type Heading struct {
 // Stage embeds a scenario.
 type Stage struct{ Scenario *sim.Scenario }
 
-// Listing is the text of a scenario's program.
-type Listing struct{ Source string }
+// Listing shows one of a scenario's programs.
+type Listing struct{ sim.Program }
 
 // Sample is one thing done in several languages.
 type Sample struct {

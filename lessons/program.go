@@ -26,20 +26,23 @@ type explorer struct {
 	scenario *sim.Scenario
 	replaced sim.Program
 	sameName bool
+	language string // of the scenario's other programs
 }
 
-func readExplorer(x *exerciseReader) explorer {
+// readExplorer takes the start of a program in the exercise's language.
+func readExplorer(x *exerciseReader, program string) explorer {
 	sc := x.scenario()
-	x.exercise.Form.Language = "python"
+	x.exercise.Form.Language = stage.LanguageOf(program)
 	return explorer{
 		scenario: sc,
+		language: x.exercise.Form.Language,
 		replaced: findProgram(sc, x.get("program").Trimmed(), x.get("scenario").TextLine()),
 		sameName: x.get("restart").OneOfAnyCase("new-name", "same-name") == "same-name",
 	}
 }
 
 func (x explorer) try(ctx context.Context, source string) (Verdict, error) {
-	workers := sim.Workers{Program: x.replaced.Name, Source: source, SameName: x.sameName}
+	workers := sim.Workers{Program: x.replaced.Name, Source: source, SameName: x.sameName, Language: x.language}
 	report, err := sim.Explore(ctx, x.scenario, sim.ExploreOptions{Workers: workers})
 	if err != nil {
 		return verdictOnError(ctx, err)

@@ -35,6 +35,9 @@ type Workers struct {
 	Source string
 	// SameName gives a replacement the name of the worker that it replaces.
 	SameName bool
+	// Language is "go" or "python": the one to run of each program that the scenario has in both. "" means Go.
+	// Source is in the language that it is written in.
+	Language string
 }
 
 // Explore runs a scenario's workers once without a fault, and again for each

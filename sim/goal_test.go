@@ -43,7 +43,7 @@ func gradeCommands(t *testing.T, sc *sim.Scenario, commands ...string) stage.Ver
 	for _, command := range commands {
 		actions = append(actions, stage.Action{At: 1 << 30, Step: map[string]string{"do": command}})
 	}
-	verdict, err := stage.Grade(t.Context(), sc, nil, "e", actions)
+	verdict, err := stage.Grade(t.Context(), sc, stage.Options{Exercise: "e", Actions: actions})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -53,9 +53,8 @@ func (s *Scenario) renamed(opts GradeOptions) (*Scenario, error) {
 		}
 	}
 	for _, p := range spec.Programs {
-		p.Source = names.inSource(p.Source)
-		if p.Code, err = program.Compile(p.Source, spec.Vars); err != nil {
-			return nil, fmt.Errorf("the program %s of %s cannot take the new names: %w", p.Name, s.Name, err)
+		for _, text := range p.Texts {
+			text.Rewrite(names.inSource(text), spec.Vars)
 		}
 	}
 	for _, a := range spec.Actors {
@@ -114,12 +113,17 @@ func (r renaming) all(words []string) []string {
 	return words
 }
 
-var stringOrComment = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*`)
+// stringOrComment matches a comment, or a string, which is then the first group.
+var stringOrComment = map[program.Language]*regexp.Regexp{
+	program.Go:     regexp.MustCompile(`import\s*(?:\([^)]*\)|.*)|//.*|'(?:[^'\\\n]|\\.)*'|("(?:[^"\\\n]|\\.)*"|` + "`[^`]*`)"),
+	program.Python: regexp.MustCompile(`#.*|("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')`),
+}
 
-func (r renaming) inSource(source string) string {
-	return stringOrComment.ReplaceAllStringFunc(source, func(token string) string {
-		if token[0] != '#' && r[token[1:len(token)-1]] != "" {
-			return strconv.Quote(r[token[1:len(token)-1]])
+func (r renaming) inSource(text *scenario.Text) string {
+	pattern := stringOrComment[text.Language]
+	return pattern.ReplaceAllStringFunc(text.Source, func(token string) string {
+		if quoted := pattern.FindStringSubmatch(token)[1]; quoted != "" && r[quoted[1:len(quoted)-1]] != "" {
+			return strconv.Quote(r[quoted[1:len(quoted)-1]])
 		}
 		return token
 	})

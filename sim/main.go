@@ -12,6 +12,6 @@ import (
 // A program that trusts its scenarios and workers needs no Main. Its Lua then runs in
 // its own process, and a Workers.Source is refused.
 func Main() {
+	edit.Main() // first, since a program's child cannot start others, and so runs its Lua itself
 	lua.Main()
-	edit.Main()
 }

@@ -32,8 +32,17 @@ type Scenario struct {
 
 // Program is one of a scenario's programs.
 type Program struct {
-	Name, Source string
+	Name   string
+	Source string // in Go, if it is given in both languages
+
+	spec *scenario.Program
 }
+
+// In returns the program's text in a language, "go" or "python", or else the only text that it has.
+func (p Program) In(language string) string { return p.spec.In(language).Source }
+
+// Languages returns those that [Workers.Language] can choose for the scenario, with the default first.
+func (s *Scenario) Languages() []string { return s.Spec.Languages() }
 
 // Exercise is a task that starts part of the way through a scenario.
 type Exercise struct {
@@ -47,7 +56,7 @@ type Exercise struct {
 }
 
 // Parse reads a scenario from the contents of file. The error for a mistake
-// starts with its file, line and column.
+// starts with its file, line and column. Unlike [Load], it compiles a Go program only when that first runs.
 func Parse(file string, data []byte) (*Scenario, error) {
 	spec, err := scenario.Parse(file, data)
 	if err != nil {
@@ -90,7 +99,7 @@ func (s *Scenario) listPrograms() {
 	for _, p := range slices.Concat(usual, s.Spec.Programs) {
 		runsIt := func(a *scenario.Actor) bool { return a.Program == p && a.Job == nil }
 		takesNoPart := slices.ContainsFunc(traffic, runsIt) || slices.ContainsFunc(s.Spec.Actors, runsIt) && !slices.ContainsFunc(cast, runsIt)
-		if program := (Program{p.Name, p.Source}); !slices.Contains(s.Programs, program) && (!takesNoPart || slices.Contains(usual, p)) {
+		if program := (Program{p.Name, p.Texts[0].Source, p}); !slices.Contains(s.Programs, program) && (!takesNoPart || slices.Contains(usual, p)) {
 			s.Programs = append(s.Programs, program)
 		}
 	}
@@ -107,7 +116,14 @@ func Load(file string) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(file, data)
+	sc, err := Parse(file, data)
+	if err == nil {
+		err = sc.Spec.CompileAll()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return sc, nil
 }
 
 // Schema returns the JSON Schema of a scenario file.

@@ -31,6 +31,9 @@ const maxJump = time.Hour
 // happens are kept as a journal. A sandbox that has rested, or has lost its Redis, is
 // rebuilt from that at its next use, and gives [ErrLost] if it does not come out the same.
 type Playground struct {
+	// Workers are those of the run that it was opened at.
+	Workers sim.Workers
+
 	ctx    context.Context
 	origin origin
 	blank  bool // it has no scenario
@@ -74,7 +77,7 @@ func OpenAt(ctx context.Context, sc *sim.Scenario, opts stage.Options, frame int
 	if opts.Workers.Source != "" {
 		return nil, reason.EditIsNotLive
 	}
-	return open(&Playground{ctx: ctx, pace: pace{tick: time.Now()}}, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
+	return open(&Playground{Workers: opts.Workers, ctx: ctx, pace: pace{tick: time.Now()}}, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
 		return stage.LeaveAt(ctx, sc, &opts, frame, recording)
 	})
 }

@@ -44,9 +44,10 @@ func (v Verdict) Passed() bool {
 const maxFramesGraded = 100_000
 
 // Grade judges a student's actions in one of a scenario's exercises. It plays them on a run of
-// its own, with the scenario's programs as they are written, so nothing but the actions counts.
-func Grade(ctx context.Context, sc *sim.Scenario, backend *sim.Backend, exercise string, actions []Action) (Verdict, error) {
-	r, err := start(ctx, sc, Options{Backend: backend, Exercise: exercise, Actions: actions}, nil, nil)
+// its own, with the scenario's programs as they are written, so nothing but the actions and the language counts.
+func Grade(ctx context.Context, sc *sim.Scenario, opts Options) (Verdict, error) {
+	opts = Options{Backend: opts.Backend, Exercise: opts.Exercise, Workers: sim.Workers{Language: opts.Workers.Language}, Actions: opts.Actions}
+	r, err := start(ctx, sc, opts, nil, nil)
 	if err != nil {
 		return Verdict{}, err
 	}

@@ -21,8 +21,13 @@ type Result struct {
 // Play runs a scenario's script. The error is for a run that could not finish,
 // and the Result then holds its trace so far.
 func Play(ctx context.Context, sc *sim.Scenario, backend *sim.Backend) (Result, error) {
+	return PlayIn(ctx, sc, backend, "")
+}
+
+// PlayIn is [Play] with a [sim.Workers.Language].
+func PlayIn(ctx context.Context, sc *sim.Scenario, backend *sim.Backend, language string) (Result, error) {
 	v := &viewer{trace: trace{whole: true}}
-	p, err := v.open(ctx, sc.Spec, play.Config{Backend: backend.Engine(), Audit: &fate.Audit{}})
+	p, err := v.open(ctx, sc.Spec, play.Config{Backend: backend.Engine(), Workers: play.Workers{Language: language}, Audit: &fate.Audit{}})
 	if err != nil {
 		return Result{}, err
 	}
@@ -34,10 +39,6 @@ func Play(ctx context.Context, sc *sim.Scenario, backend *sim.Backend) (Result, 
 	}
 	return result, cmp.Or(p.Finish(), p.Audit())
 }
-
-// Execute runs a program once, on an empty embedded Redis, and returns the lines that it printed.
-// The program is not trusted: it has the caps of [sim.Workers.Source]. A mistake in it is a [*sim.SourceError].
-func Execute(ctx context.Context, source string) ([]string, error) { return edit.Execute(ctx, source) }
 
 // WhySkipped returns the reason in an error that matches [sim.ErrSkipped].
 func WhySkipped(err error) string {

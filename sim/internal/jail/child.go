@@ -2,7 +2,6 @@ package jail
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -24,8 +22,8 @@ const (
 
 const (
 	watchInterval = 10 * time.Millisecond
-	// idleMemory is the most that a child keeps between jobs.
-	idleMemory = 32 << 20
+	// A child keeps at most this share of its cap between jobs.
+	idleShare = 3
 )
 
 // serve is the whole life of a child.
@@ -37,11 +35,18 @@ func serve(limits Limits, handler Handler) {
 		fmt.Fprintln(os.Stderr, "cannot cap memory:", err)
 		os.Exit(1)
 	}
+	unconfined = confine()
 	inputs := make(chan []byte)
 	go listen(inputs, limits.Memory)
 	go work(inputs, limits, handler)
 	select {} // the main goroutine may be tied to a thread, so switching to it is slow
 }
+
+// unconfined is why the kernel has refused to confine this child, or nil.
+var unconfined error
+
+// Unconfined is for a job, in the child. It returns an error if this is Linux, and yet the child can reach files and the network.
+func Unconfined() error { return unconfined }
 
 // listen reads even while a job runs, because the end of the input is how a
 // child learns, on any system, that its parent is gone.
@@ -72,26 +77,20 @@ func work(inputs <-chan []byte, limits Limits, handler Handler) {
 	dog := newWatchdog(limits)
 	send(frameReady, nil)
 	for job := range inputs {
-		before := timeSpent()
 		dog.start()
 		result := handler(job, ask)
 		held := dog.stop()
-		send(frameResult, binary.LittleEndian.AppendUint64(result, uint64(timeSpent()-before)))
-		if held > idleMemory {
+		send(frameResult, result)
+		if held > limits.Memory/idleShare {
 			debug.FreeOSMemory()
 		}
 	}
 }
 
-// delegated is the processor time of the jobs that this process has had its own children do.
-var delegated atomic.Int64
-
-func timeSpent() time.Duration { return processorTime() + time.Duration(delegated.Load()) }
-
 // Spent is for the start of a job, in the child. The function that it returns reports whether the job has used that share of its time.
 func (p *Pool) Spent(share float64) func() bool {
-	deadline := timeSpent() + time.Duration(share*float64(p.limits.Time))
-	return func() bool { return timeSpent() > deadline }
+	deadline := processorTime() + time.Duration(share*float64(p.limits.Time))
+	return func() bool { return processorTime() > deadline }
 }
 
 // watchdog ends the process when the running job passes a cap.
@@ -118,7 +117,7 @@ func newWatchdog(limits Limits) *watchdog {
 func (w *watchdog) start() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.deadline = timeSpent() + w.limits.Time
+	w.deadline = processorTime() + w.limits.Time
 	w.timer.Reset(watchInterval)
 }
 
@@ -143,7 +142,7 @@ func (w *watchdog) check() {
 }
 
 func (w *watchdog) checkTime() {
-	if timeSpent() > w.deadline {
+	if processorTime() > w.deadline {
 		os.Exit(exitTime)
 	}
 }

@@ -14,13 +14,10 @@ const (
 	frameReady   = 0xf8 + iota // the child has started
 	frameInput                 // a job or a reply, from the parent
 	frameRequest               // from the child, which awaits a reply
-	frameResult                // from the child, which awaits a job; it ends with the processor time taken
+	frameResult                // from the child, which awaits a job
 )
 
-const (
-	headerSize = 9
-	timeSize   = 8
-)
+const headerSize = 9
 
 var (
 	errNoFrame  = errors.New("not a frame")

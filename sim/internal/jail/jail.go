@@ -1,13 +1,12 @@
 // Package jail runs visitors' code in child processes of the same binary, under
 // caps on time and memory that no interpreter in the server's own process could
-// keep. It bounds what code may use, not what it may reach: that is up to the
-// interpreter.
+// keep. A child has no environment. On Linux it also cannot open a file, reach the
+// network or start a program, whatever its interpreter may let through.
 package jail
 
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"os"
 	"runtime"
@@ -32,14 +31,16 @@ var errNoMain = errors.New("the program did not call sim.Main as it started")
 
 // Limits are the caps on one job.
 type Limits struct {
-	// Time is processor time, with that of the jobs that the child has other children
-	// do. Neither waiting for the parent nor a busy machine uses it up. A child that
+	// Time is processor time.
+	// Neither waiting for the parent nor a busy machine uses it up. A child that
 	// gets no processor is stopped after fifteen times as long, with ErrBusy too.
 	Time time.Duration
 	// Memory is in bytes, of which a quarter may be stack. The child checks it
 	// every few milliseconds and after each job. On Linux the kernel also refuses
 	// it much more than twice as much, however briefly.
 	Memory int
+	// Jobs, unless it is 0, is how many a child does before it is replaced. It is for jobs that leave memory behind.
+	Jobs int
 }
 
 // Handler does a job in the child. It may ask the parent things, one at a time,
@@ -183,13 +184,11 @@ func (p *Pool) run(ctx context.Context, job []byte, answer func(request []byte) 
 		kind, body, err := child.receive()
 		switch {
 		case err != nil:
-			delegated.Add(int64(p.limits.Time)) // a child that has died cannot say how much it took
 			return nil, cmp.Or(ctx.Err(), err)
 		case kind == frameResult:
-			done = true
-			result, took := body[:len(body)-timeSize], body[len(body)-timeSize:]
-			delegated.Add(int64(binary.LittleEndian.Uint64(took)))
-			return result, nil
+			child.jobs++
+			done = child.jobs != p.limits.Jobs
+			return body, nil
 		case p.waiting.Load() > 0 && time.Since(start) > p.tenure:
 			return nil, ErrBusy
 		}

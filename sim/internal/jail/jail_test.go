@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -26,6 +28,9 @@ const briefTime = 100 * time.Millisecond
 var hoard [][]byte
 
 func obey(job []byte, ask func([]byte) []byte) []byte {
+	if target, ok := strings.CutPrefix(string(job), "reach "); ok {
+		return []byte(reach(target))
+	}
 	switch string(job) {
 	case "pid":
 		return strconv.AppendInt(nil, int64(os.Getpid()), 10)
@@ -65,6 +70,35 @@ func obey(job []byte, ask func([]byte) []byte) []byte {
 		panic("out of memory, or so it says")
 	}
 	return job
+}
+
+// reach tries to use a file or a listener, and says how that went.
+func reach(target string) string {
+	var err error
+	switch verb, name, _ := strings.Cut(target, " "); verb {
+	case "read":
+		_, err = os.ReadFile(name)
+	case "write":
+		err = os.WriteFile(name, nil, 0o600)
+	case "remove":
+		err = os.Remove(name)
+	case "run":
+		_, err = os.StartProcess(name, nil, &os.ProcAttr{})
+	default:
+		var conn net.Conn
+		if conn, err = net.Dial(verb, name); err == nil {
+			conn.Close()
+		}
+	}
+	return fmt.Sprint(err)
+}
+
+func TestAChildIsReplacedAfterItsJobs(t *testing.T) {
+	p := newPool(t, 1)
+	p.limits.Jobs = 2
+	if pids := []string{do(t, p, "pid"), do(t, p, "pid"), do(t, p, "pid")}; pids[0] != pids[1] || pids[1] == pids[2] {
+		t.Errorf("the jobs were done by %v", pids)
+	}
 }
 
 func TestMain(m *testing.M) {

@@ -6,9 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -40,6 +42,32 @@ func TestKernelRefusesMemory(t *testing.T) {
 	}
 	if child.cmd.ProcessState.ExitCode() == exitMemory {
 		t.Error("it was the watchdog that noticed")
+	}
+}
+
+func TestAChildReachesNoFileAndNoListener(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "script")
+	if err := os.WriteFile(file, []byte("#!/bin/sh\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	targets := []string{"read " + file, "write " + filepath.Join(dir, "new"), "run " + file}
+	for network, address := range map[string]string{"tcp": "127.0.0.1:0", "unix": filepath.Join(dir, "socket")} {
+		listener, err := net.Listen(network, address)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer listener.Close()
+		targets = append(targets, network+" "+listener.Addr().String())
+	}
+	p := newPool(t, 1)
+	for _, target := range append(targets, "remove "+filepath.Join(dir, "new")) {
+		if got := do(t, p, "reach "+target); !strings.Contains(got, "operation not permitted") {
+			t.Errorf("%s, in a child: %s", target, got)
+		}
+		if got := reach(target); got != "<nil>" {
+			t.Errorf("%s, outside: %s", target, got)
+		}
 	}
 }
 

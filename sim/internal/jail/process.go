@@ -20,6 +20,7 @@ type process struct {
 	in            *bufio.Writer
 	out           *bufio.Reader
 	memory        int
+	jobs          int // that it has done
 
 	allowance  time.Duration // how much longer the parent will wait on it in this job
 	killer     *time.Timer

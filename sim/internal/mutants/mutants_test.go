@@ -30,8 +30,8 @@ func mutantsOf(t *testing.T, file string) []mutant {
 	inFile := func(source string) string { return strings.ReplaceAll(strings.TrimSpace(source), "\n", "\n    ") }
 	all := []mutant{{unchanged, text}}
 	for _, p := range design.Spec.Programs {
-		for _, v := range variants(p.Source) {
-			m := mutant{p.Name + " " + v.change, strings.Replace(text, inFile(p.Source), inFile(v.source), 1)}
+		for _, v := range variants(p.Texts[0].Source) {
+			m := mutant{p.Name + " " + v.change, strings.Replace(text, inFile(p.Texts[0].Source), inFile(v.source), 1)}
 			if !slices.ContainsFunc(all, func(other mutant) bool { return other.text == m.text }) {
 				all = append(all, m)
 			}
@@ -126,7 +126,7 @@ var number = regexp.MustCompile(`\b\d+\b`)
 func patienceFor(sc *scenario.Scenario) (millis int64) {
 	times := []int64{0, 0}
 	for _, p := range sc.Programs {
-		for _, digits := range number.FindAllString(p.Source, -1) {
+		for _, digits := range number.FindAllString(p.Texts[0].Source, -1) {
 			n, _ := strconv.ParseInt(digits, 10, 64)
 			if n < second {
 				n *= second

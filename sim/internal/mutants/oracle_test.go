@@ -236,7 +236,7 @@ func (r *run) offer(a *world.Actor, ways ...world.Interruption) {
 	if len(r.plan) == 2 || len(r.fired) < len(r.plan) {
 		return
 	}
-	if line := strings.Split(a.Program.Source, "\n")[a.Line()-1]; strings.Contains(line, "attempt(") {
+	if line := strings.Split(a.Program.Texts[0].Source, "\n")[a.Line()-1]; strings.Contains(line, "attempt(") {
 		ways = append(ways, world.ByLostConnection)
 	}
 	for _, how := range ways {

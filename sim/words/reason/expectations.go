@@ -11,6 +11,8 @@ const (
 	OfJob         Reason = "{job}: {subject}"
 	InSolution    Reason = "exercise {id}: solution: {subject}"
 	InWrongAnswer Reason = "exercise {id}: wrong answer: {subject}"
+	InGo          Reason = "in Go: {subject}"
+	InPython      Reason = "in Python: {subject}"
 	InThen        Reason = "then: {subject}"
 )
 

@@ -24,6 +24,7 @@ const (
 
 // Why a run cannot begin, or go on.
 const (
+	NoSuchLanguage Reason = "the language {language} is neither go nor python"
 	NoSuchExercise Reason = "{scenario} has no exercise {id}"
 	Skipped        Reason = "skipped"
 	SkippedBecause Reason = "skipped: {why}"
@@ -48,6 +49,7 @@ const (
 const (
 	ProgramTooLong       Reason = "a program is at most {kib} KiB"
 	ProgramTookMemory    Reason = "the program was stopped: it took more than {mib} MiB of memory; look for a string or a list that keeps growing"
+	CannotConfine        Reason = "this server cannot run your Go, since its kernel will not shut a program in ({why}); Python still works"
 	ProgramNestsDeeply   Reason = "the program was stopped: its calls or brackets nest too deeply"
 	ProgramTookTime      Reason = "the program was stopped: it computed for more than {time}; look for a loop that never ends, or never waits"
 	ProgramSentTooMuch   Reason = "the program was stopped: it sent more than {mib} MiB"

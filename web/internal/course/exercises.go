@@ -1,6 +1,7 @@
 package course
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -114,7 +115,7 @@ func (h *Exercises) KeepStageAttempt(ctx context.Context, graded player.State, a
 		if !embeds(e, graded.Link) {
 			continue
 		}
-		switch verdict, _, err := h.grade(ctx, e, lessons.Answer{Actions: taken}); {
+		switch verdict, _, err := h.grade(ctx, e, lessons.Answer{Actions: taken, Language: cmp.Or(graded.Workers.Language, stage.Go)}); {
 		case verdict == nil:
 			return problem.Prefix(outcome, err)
 		case err != nil:

@@ -5,10 +5,13 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
+	"slices"
 
 	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/engine/program"
+	"github.com/acklab/acklab/sim/internal/engine/program/golang"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
+	"github.com/acklab/acklab/sim/internal/jail"
 	"github.com/acklab/acklab/sim/share"
 	"github.com/acklab/acklab/sim/words/reason"
 )
@@ -31,16 +34,21 @@ func serve(data []byte, _ func([]byte) []byte) []byte {
 }
 
 func (j job) do(ctx context.Context) (r result, err error) {
-	sc, err := scenario.Parse(j.File, j.Data)
-	if err != nil {
+	source := j.Workers.Source
+	switch j.Kind {
+	case checkJob:
+		return r, inSource(golang.Check(source))
+	case formatJob:
+		r.Formatted, err = golang.Format(source)
+		return r, inSource(err)
+	}
+	if err := jail.Unconfined(); err != nil && program.LanguageOf(source) == program.Go {
+		return r, reason.CannotConfine.With("why", err)
+	}
+	if err := j.prepare(); err != nil {
 		return r, err
 	}
-	sc.Epoch = j.Epoch
-	e := &play.Edit{Program: j.Workers.Program}
-	var mistake *program.Error
-	if e.Code, err = program.Compile(j.Workers.Source, sc.Vars); errors.As(err, &mistake) {
-		return r, e.Locate(mistake, sc.Program(e.Program))
-	}
+	sc, e := latest.scenario, &play.Edit{Program: j.Workers.Program, Code: latest.code}
 	config := play.Config{Exercise: j.Exercise, Workers: j.Workers, Edit: e}
 	config.OutOfTime = pool.Spent(trialShare)
 	switch j.Kind {
@@ -60,6 +68,46 @@ func (j job) do(ctx context.Context) (r result, err error) {
 		r.Printed, err = execute(ctx, sc, e)
 	}
 	return r, err
+}
+
+// latest is what the child has last read. A student sends the same scenario again and again, and often the same program.
+var latest struct {
+	scenario *scenario.Scenario
+	sources  []string
+	code     *program.Code
+}
+
+// prepare makes latest that of the job.
+func (j job) prepare() error {
+	if sc := latest.scenario; sc == nil || sc.File != j.File || !bytes.Equal(sc.Data, j.Data) {
+		sc, err := scenario.Parse(j.File, j.Data)
+		if err != nil {
+			return err
+		}
+		latest.scenario, latest.sources = sc, nil
+	}
+	latest.scenario.Epoch = j.Epoch
+	sources := append([]string{j.Workers.Source}, j.MoreFiles...)
+	if slices.Equal(sources, latest.sources) {
+		return nil
+	}
+	var err error
+	if latest.sources = nil; j.MoreFiles != nil {
+		latest.code, err = golang.Compile(sources...)
+	} else {
+		latest.code, err = scenario.Compile(j.Workers.Source, latest.scenario.Vars)
+	}
+	if err == nil {
+		latest.sources = sources
+	}
+	return inSource(err)
+}
+
+func inSource(err error) error {
+	if mistake, ok := errors.AsType[*program.Error](err); ok {
+		return play.InSource(mistake)
+	}
+	return err
 }
 
 // record plays a run frame by frame, as the parent will, and returns what the edited program asked for.

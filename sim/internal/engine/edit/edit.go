@@ -25,20 +25,23 @@ const (
 	editTime     = 10 * time.Second // of processor time, for a whole search
 	// Trials end undecided once this share of editTime is spent, so that there is time to report the others.
 	trialShare = 0.7
+	// The types of each Go program stay in the process that has compiled it.
+	jobsPerChild = 200
 )
 
-// job asks a child to record a run, to explore, or to say what a program prints.
+// job asks a child to record a run, to explore, to say what a program prints, or to read its text.
 type job struct {
-	Kind     jobKind
-	File     string
-	Data     []byte
-	Epoch    int64 // which may not be the file's
-	Workers  play.Workers
-	Exercise string
-	Trial    string
-	Replay   *play.Replay // of Trial, if it has been played already
-	Actions  []play.Action
-	Search   play.Search
+	Kind      jobKind
+	File      string
+	Data      []byte
+	Epoch     int64 // which may not be the file's
+	Workers   play.Workers
+	Exercise  string
+	Trial     string
+	Replay    *play.Replay // of Trial, if it has been played already
+	Actions   []play.Action
+	Search    play.Search
+	MoreFiles []string // of a Go program
 }
 
 type jobKind uint8
@@ -47,6 +50,8 @@ const (
 	recordJob jobKind = iota
 	exploreJob
 	executeJob
+	checkJob
+	formatJob
 )
 
 type result struct {
@@ -54,12 +59,13 @@ type result struct {
 	Replay         *play.Replay
 	Findings       play.Findings
 	Printed        []string
+	Formatted      string
 	Mistake        *play.SourceError
 	Error          string
 	Busy, Internal bool // Error is an ErrBusy, or an ErrInternal
 }
 
-var pool = jail.New("program", jail.Limits{Time: editTime, Memory: editMemory})
+var pool = jail.New("program", jail.Limits{Time: editTime, Memory: editMemory, Jobs: jobsPerChild})
 
 // Main lets edited programs run, as [jail.Pool.Main] does.
 func Main() { pool.Main(serve) }

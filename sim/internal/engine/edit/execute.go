@@ -22,14 +22,32 @@ actors: {program: {program: program}}
 steps: [{start: program}, {wait: 24h}]`))
 })
 
-// Execute runs a program once, on an empty embedded Redis, and returns the lines that it printed.
-func Execute(ctx context.Context, source string) ([]string, error) {
+// Execute runs a program once, on an empty embedded Redis, and returns the lines that it printed. One in Go may have more files.
+func Execute(ctx context.Context, source string, moreFiles ...string) ([]string, error) {
+	r, err := job{Kind: executeJob, MoreFiles: moreFiles}.sendAlone(ctx, source)
+	return r.Printed, err
+}
+
+// Check returns the compiler's mistakes in a Go file, which need not be a whole program, as a *play.SourceError.
+func Check(ctx context.Context, source string) error {
+	_, err := job{Kind: checkJob}.sendAlone(ctx, source)
+	return err
+}
+
+// Format returns a Go file as gofmt would.
+func Format(ctx context.Context, source string) (string, error) {
+	r, err := job{Kind: formatJob}.sendAlone(ctx, source)
+	return r.Formatted, err
+}
+
+// sendAlone is send for a program that has no scenario.
+func (j job) sendAlone(ctx context.Context, source string) (result, error) {
 	sc, err := alone()
 	if err != nil {
-		return nil, err
+		return result{}, err
 	}
-	r, err := job{Kind: executeJob, Workers: play.Workers{Program: "program", Source: source}}.send(ctx, sc)
-	return r.Printed, err
+	j.Workers = play.Workers{Program: "program", Source: source}
+	return j.send(ctx, sc)
 }
 
 // execute runs in the child.
@@ -50,7 +68,7 @@ func execute(ctx context.Context, sc *scenario.Scenario, e *play.Edit) (printed 
 			ended = true
 		case world.Crash:
 			mistake := &program.Error{Line: event.Line, Col: 1, Msg: event.Cause.Error()}
-			p.World.Abort(e.Locate(cmp.Or(p.World.Actors.Peek(event.Actor).Mistake, mistake), sc.Program(e.Program)))
+			p.World.Abort(play.InSource(cmp.Or(p.World.Actors.Peek(event.Actor).Mistake, mistake)))
 		}
 	})
 	p.TakeAll(sc.Steps)

@@ -76,7 +76,7 @@ func Grade(ctx context.Context, task *scenario.Scenario, opts Options) (Result, 
 	search := opts.Search
 	search.Review = g.review
 	// The places are the only limit on how many runs are under way.
-	found, err := search.Run(ctx, task, nil, search.Budget, g.sweep)
+	found, err := search.Run(ctx, task, play.Config{}, search.Budget, g.sweep)
 	if err != nil || slices.ContainsFunc(found.Outcomes, trial.Outcome.Failed) {
 		g.stopWaiting()
 	}

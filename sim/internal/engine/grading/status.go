@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/acklab/acklab/sim/internal/engine/play"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
 )
 
@@ -76,7 +77,7 @@ func (s *status) swept(outcomes []trial.Outcome) {
 	s.hasSwept, outcomes = true, slices.Clone(outcomes)
 	leaveUndecided(outcomes)
 	label(outcomes)
-	s.g.Swept(s.g.Search.Findings(s.g.task, nil, outcomes, len(outcomes)))
+	s.g.Swept(s.g.Search.Findings(s.g.task, play.Config{}, outcomes, len(outcomes)))
 }
 
 // endSearch notes that only the watches are left.

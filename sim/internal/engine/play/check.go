@@ -2,8 +2,10 @@ package play
 
 import (
 	"context"
+	"slices"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/words/reason"
 )
@@ -21,8 +23,32 @@ func (f Failure) String() string {
 
 // Check returns the expectations of a script that do not hold, and if all do, what is wrong with its exercises.
 // It is an error if a mistyped name keeps those checks from seeing the messages.
+//
+// A scenario that has both languages is checked in each, and a failure that only one has says which.
 func Check(ctx context.Context, sc *scenario.Scenario, backend Backend) ([]Failure, error) {
-	config := Config{Backend: backend, Audit: &fate.Audit{}}
+	inGo, err := check(ctx, sc, backend, program.Go)
+	if err != nil || len(sc.Languages()) < 2 {
+		return inGo, err
+	}
+	inPython, err := check(ctx, sc, backend, program.Python)
+	var failures []Failure
+	for _, f := range inGo {
+		if !slices.Contains(inPython, f) {
+			f.Subject = reason.InGo.Say("subject", f.Subject)
+		}
+		failures = append(failures, f)
+	}
+	for _, f := range inPython {
+		if !slices.Contains(inGo, f) {
+			f.Subject = reason.InPython.Say("subject", f.Subject)
+			failures = append(failures, f)
+		}
+	}
+	return failures, err
+}
+
+func check(ctx context.Context, sc *scenario.Scenario, backend Backend, language program.Language) ([]Failure, error) {
+	config := Config{Backend: backend, Workers: Workers{Language: language}, Audit: &fate.Audit{}}
 	p, err := New(ctx, sc, config)
 	if err != nil {
 		return nil, err

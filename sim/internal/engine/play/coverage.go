@@ -15,19 +15,15 @@ const (
 	Opened          // it was a point for faults
 )
 
-// coverage says how far the runs got with each line of their programs. edit may be nil.
-func coverage(sc *scenario.Scenario, edit *Edit, outcomes []trial.Outcome) map[trial.Line]Reach {
+// coverage says how far the runs got with each line of their programs.
+func coverage(sc *scenario.Scenario, config Config, outcomes []trial.Outcome) map[trial.Line]Reach {
 	reach := map[trial.Line]Reach{}
 	for _, name := range outcomes[0].Programs {
 		p := sc.Program(name)
-		if p == nil {
+		if p == nil || config.code(p) == nil {
 			continue
 		}
-		code := p.Code
-		if edit != nil && edit.Program == name {
-			code = edit.Code
-		}
-		for _, number := range code.RequestLines {
+		for _, number := range config.code(p).RequestLines {
 			reach[trial.Line{Program: name, Number: number}] = Unreached
 		}
 	}

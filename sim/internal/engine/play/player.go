@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/internal/engine/world"
@@ -47,15 +48,19 @@ type Workers struct {
 	Program  string
 	Source   string
 	SameName bool
+	Language string
 }
 
 // SourceOf returns the text that a program has for these workers, or "" if there is no such program.
 func (w Workers) SourceOf(sc *scenario.Scenario, name string) string {
-	text := sc.Source(name)
-	if text != "" && name == w.Program && w.Source != "" {
-		text = w.Source
+	switch p := sc.Program(name); {
+	case p == nil:
+		return ""
+	case name == w.Program && w.Source != "":
+		return strings.TrimRight(w.Source, "\n")
+	default:
+		return strings.TrimRight(p.In(w.Language).Source, "\n")
 	}
-	return strings.TrimRight(text, "\n")
 }
 
 // Observer follows a player.
@@ -119,6 +124,9 @@ func New(ctx context.Context, sc *scenario.Scenario, config Config) (*Player, er
 			return nil, err
 		}
 	}
+	if language := config.Workers.Language; language != "" && language != program.Go && language != program.Python {
+		return nil, reason.NoSuchLanguage.With("language", strconv.Quote(language))
+	}
 	if err := checkVersion(config.Backend, sc); err != nil {
 		return nil, err
 	}
@@ -134,11 +142,7 @@ func (p *Player) openWorld() error {
 	if err != nil {
 		return err
 	}
-	launch := world.AsWritten
-	if p.Config.Edit != nil {
-		launch = p.Config.Edit.launch
-	}
-	p.World, p.tolerant = world.New(p.ctx, p.Scenario, store, watcher{p}, launch), p.Config.Edit != nil
+	p.World, p.tolerant = world.New(p.ctx, p.Scenario, store, watcher{p}, p.Config.launch), p.Config.Edit != nil
 	p.World.Ledger.Audit = p.Config.Audit
 	box := p.World.Sandbox
 	box.Repeatable, box.Recording = true, p.Config.Recording
@@ -190,7 +194,7 @@ func (w watcher) Event(e world.Event) {
 	p.Meter.Charge()
 	if e.Kind == world.Crash && !p.tolerant {
 		if a := p.World.Actors.Peek(e.Actor); a.Mistake != nil {
-			p.World.Abort(a.Program.Locate(a.Mistake))
+			p.World.Abort(p.Config.Locate(a.Mistake, a.Program))
 		}
 	}
 }

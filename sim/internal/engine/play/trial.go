@@ -32,13 +32,13 @@ type Findings struct {
 
 // Explore plays the trials of a scenario's own programs.
 func Explore(ctx context.Context, sc *scenario.Scenario, config Config, s Search) (Findings, error) {
-	return s.Run(ctx, sc, config.Edit, runtime.GOMAXPROCS(0), func(ctx context.Context, plan trial.Plan, idleLimit int64) (trial.Outcome, error) {
+	return s.Run(ctx, sc, config, runtime.GOMAXPROCS(0), func(ctx context.Context, plan trial.Plan, idleLimit int64) (trial.Outcome, error) {
 		return runTrial(ctx, sc, config, plan, idleLimit)
 	})
 }
 
-// Run has run carry out each of the search's plans, that many at once. edit may be nil.
-func (s Search) Run(ctx context.Context, sc *scenario.Scenario, edit *Edit, parallel int, run func(context.Context, trial.Plan, int64) (trial.Outcome, error)) (Findings, error) {
+// Run has run carry out each of the search's plans, that many at once.
+func (s Search) Run(ctx context.Context, sc *scenario.Scenario, config Config, parallel int, run func(context.Context, trial.Plan, int64) (trial.Outcome, error)) (Findings, error) {
 	if s.Depth < 0 || s.Depth > 2 {
 		return Findings{}, reason.BadDepth.With("depth", s.Depth)
 	}
@@ -57,14 +57,14 @@ func (s Search) Run(ctx context.Context, sc *scenario.Scenario, edit *Edit, para
 	if err != nil {
 		return Findings{}, err
 	}
-	return s.Findings(sc, edit, outcomes, possible), nil
+	return s.Findings(sc, config, outcomes, possible), nil
 }
 
-// Findings are those of a search that has had these outcomes. edit may be nil.
-func (s Search) Findings(sc *scenario.Scenario, edit *Edit, outcomes []trial.Outcome, possible int) Findings {
+// Findings are those of a search that has had these outcomes.
+func (s Search) Findings(sc *scenario.Scenario, config Config, outcomes []trial.Outcome, possible int) Findings {
 	found := Findings{Outcomes: outcomes, Possible: possible}
 	if s.Only == "" {
-		found.Coverage = coverage(sc, edit, outcomes)
+		found.Coverage = coverage(sc, config, outcomes)
 	}
 	return found
 }
@@ -134,7 +134,7 @@ func (p *Player) begin(t *trial.Trial) bool {
 func (p *Player) judge(t *trial.Trial) trial.Outcome {
 	// With no fault to blame, an error in a program is a mistake in its text.
 	if mistake, in := t.Mistake(); mistake != nil && t.IdleLimit == 0 && !p.improvised {
-		p.World.Abort(p.Config.Edit.Locate(mistake, in))
+		p.World.Abort(p.Config.Locate(mistake, in))
 	}
 	outcome, err := t.Outcome()
 	if err != nil {

@@ -47,13 +47,13 @@ func (t *Tape) Size() int64 {
 
 // Recorder is a process whose requests go on a tape.
 type Recorder struct {
-	*Process
+	Process
 	tape *Tape
 	take int
 }
 
 // Record starts a take.
-func (t *Tape) Record(p *Process) *Recorder {
+func (t *Tape) Record(p Process) *Recorder {
 	t.Takes = append(t.Takes, Take{})
 	return &Recorder{p, t, len(t.Takes) - 1}
 }
@@ -64,8 +64,8 @@ func (r *Recorder) Resume(reply resp.Value) (Request, bool) {
 	take := &r.tape.Takes[r.take]
 	if ok {
 		take.Requests = append(take.Requests, req)
-	} else if take.Ended = true; r.err != nil && !errors.As(r.err, &take.Mistake) {
-		take.Refused = r.err.Error()
+	} else if take.Ended = true; r.Err() != nil && !errors.As(r.Err(), &take.Mistake) {
+		take.Refused = r.Err().Error()
 	}
 	return req, ok
 }
@@ -121,11 +121,11 @@ func (p *Playback) Fingerprint() uint64 {
 func (p *Playback) Err() error {
 	switch take := p.current(); {
 	case !take.Ended:
-		return RedisError("this run has left the one that was recorded")
+		return Failure("this run has left the one that was recorded")
 	case take.Mistake != nil:
 		return take.Mistake
 	case take.Refused != "":
-		return RedisError(take.Refused)
+		return Failure(take.Refused)
 	}
 	return nil
 }

@@ -2,14 +2,13 @@ package scenario
 
 import (
 	"bytes"
-	"errors"
 	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/acklab/acklab/sim/internal/engine/program"
+	"github.com/acklab/acklab/sim/internal/engine/program/python"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
@@ -126,28 +125,13 @@ func varNames(actors []yamlfile.Pair) []string {
 	var all []string
 	for _, actor := range actors {
 		for _, e := range actor.Value.Get("vars").Entries("`vars`") {
-			if !identifier.MatchString(e.Key.Raw) || slices.Contains(program.Globals, e.Key.Raw) {
+			if !identifier.MatchString(e.Key.Raw) || slices.Contains(python.Globals, e.Key.Raw) {
 				e.Key.Fail("%q cannot name a var; use letters, digits and _, and not a name that programs already have", e.Key.Raw)
 			}
 			all = append(all, e.Key.Raw)
 		}
 	}
 	return all
-}
-
-func (d *decoder) programs(n *yamlfile.Node) {
-	for _, e := range n.Entries("`programs`") {
-		p := &Program{Name: e.Key.Raw, Source: e.Value.NonBlank(), origin: e.Value.Block}
-		if p.origin.Line == 0 {
-			p.origin, p.inline = e.Value.Pos, true
-		}
-		var err error
-		var mistake *program.Error
-		if p.Code, err = program.Compile(p.Source, d.Vars); errors.As(err, &mistake) {
-			panic(p.Locate(mistake))
-		}
-		d.Programs = append(d.Programs, p)
-	}
 }
 
 func (d *decoder) actor(e yamlfile.Pair) *Actor {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/spell"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
@@ -53,27 +52,6 @@ type Job struct {
 	Queues     []string
 	Groups     []string
 	Processing []string
-}
-
-// Program is a named program with its place in the file.
-type Program struct {
-	Name   string
-	Source string
-	Code   *program.Program
-	origin yamlfile.Pos // of the source's first character
-	inline bool
-}
-
-// Locate turns a mistake in the program into one in its file.
-func (p *Program) Locate(err *program.Error) *yamlfile.Error {
-	pos, where := p.origin, fmt.Sprintf("program %s", p.Name)
-	if p.inline {
-		where += fmt.Sprintf(", line %d", err.Line)
-	} else {
-		pos.Line += err.Line - 1
-		pos.Col += err.Col - 1
-	}
-	return &yamlfile.Error{Pos: pos, Msg: where + ": " + err.Msg}
 }
 
 // Actor is a declared actor. Its Program and Job may be nil.
@@ -175,12 +153,4 @@ func (s *Scenario) NeedProgram(name string) error {
 		return nil
 	}
 	return fmt.Errorf("%s has no program %q; %s", s.Name, name, spell.Hint(name, names(s.Programs)))
-}
-
-// Source returns the text of a program, or "" if there is none of that name.
-func (s *Scenario) Source(name string) string {
-	if p := s.Program(name); p != nil {
-		return p.Source
-	}
-	return ""
 }

@@ -123,7 +123,7 @@ func Takers(sc *scenario.Scenario, p *scenario.Program) []*scenario.Actor {
 		return workers
 	case helpersThatRunIt != nil:
 		return helpersThatRunIt
-	case p.Code.Works || len(helpers) != 1:
+	case p.Works() || len(helpers) != 1:
 		return workers
 	}
 	return helpers

@@ -123,7 +123,7 @@ func (a *Actor) Start(p *scenario.Program) {
 	}
 	w.Clock.putLast(a)
 	a.holder.Program = true
-	a.runner.coroutine = w.launch(a.Program, a.Name, a.decl.Vars)
+	a.runner.coroutine = w.launch(a.Program, program.Env{Me: a.Name, Vars: a.decl.Vars, Now: func() int64 { return w.sc.Epoch + w.Now() }})
 	w.emit(Event{Kind: Start, Actor: a.Name, Text: a.Program.Name})
 	a.runner.resume(resp.Nil)
 }

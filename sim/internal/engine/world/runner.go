@@ -10,18 +10,10 @@ import (
 	"github.com/acklab/acklab/sim/words/reason"
 )
 
-// Coroutine is a program that is running, as a [program.Process] is.
-type Coroutine interface {
-	Resume(reply resp.Value) (program.Request, bool)
-	Fingerprint() uint64
-	Err() error
-	Stop()
-}
-
 // runner carries out the requests of an actor's program, one in each turn.
 type runner struct {
 	actor     *Actor
-	coroutine Coroutine       // nil unless the program is running
+	coroutine program.Process // nil unless the program is running
 	request   program.Request // the next one, or the one that it waits in
 	reply     resp.Value      // that it gets when it wakes
 	spin      spin
@@ -47,7 +39,9 @@ func (r *runner) resume(reply resp.Value) {
 	a.state, a.wakeAt = Running, never
 	request, ok := r.coroutine.Resume(reply)
 	if ok {
-		r.request = request
+		if r.request = request; request.ReadClock {
+			a.world.Activity.clockReads++
+		}
 		return
 	}
 	err := r.coroutine.Err()

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/redis/backend"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
@@ -33,12 +34,12 @@ type Watcher interface {
 	Pause(beforeClockMoves bool)
 }
 
-// Launcher starts a program for the actor called me.
-type Launcher func(p *scenario.Program, me string, vars map[string]any) Coroutine
+// Launcher starts a program.
+type Launcher func(*scenario.Program, program.Env) program.Process
 
-// AsWritten is the Launcher that runs each program as its scenario has it.
-func AsWritten(p *scenario.Program, me string, vars map[string]any) Coroutine {
-	return p.Code.Start(me, vars)
+// AsWritten is the Launcher that runs each program as its scenario has it, and in Go where there is a choice.
+func AsWritten(p *scenario.Program, env program.Env) program.Process {
+	return p.In(program.Go).Start(env)
 }
 
 // World is one part of a run: a sandbox, its actors and their ledger.

@@ -115,7 +115,7 @@ func (c *conn) run(args []string) error {
 
 // send writes a status or an error, which are the same in both protocols.
 func (c *conn) send(v resp.Value) {
-	c.out.add(&v, func(b []byte) []byte { return resp2(b, v) })
+	c.out.add(&v, func(b []byte) []byte { return resp.Append(b, v) })
 }
 
 // reject refuses a command that the sandbox has not seen. That must spoil a

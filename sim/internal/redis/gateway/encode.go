@@ -1,8 +1,6 @@
 package gateway
 
 import (
-	"strconv"
-
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
@@ -12,25 +10,6 @@ const crlf = "\r\n"
 // and send any other, such as an error or nil, as plain does.
 type encoder func(b []byte, v resp.Value) []byte
 
-func resp2(b []byte, v resp.Value) []byte {
-	switch v.Kind {
-	case resp.KindNil:
-		return appendHeader(b, '$', -1)
-	case resp.KindNilArray:
-		return appendHeader(b, '*', -1)
-	case resp.KindStatus:
-		return appendLine(b, '+', v.Str)
-	case resp.KindError:
-		return appendLine(b, '-', v.Str)
-	case resp.KindInt:
-		return appendHeader(b, ':', v.Int)
-	case resp.KindBulk:
-		return append(append(appendHeader(b, '$', len(v.Str)), v.Str...), crlf...)
-	default:
-		return appendAll(b, '*', v, resp2)
-	}
-}
-
 // plain is RESP3 with none of its new types but null.
 func plain(b []byte, v resp.Value) []byte {
 	switch {
@@ -39,28 +18,12 @@ func plain(b []byte, v resp.Value) []byte {
 	case v.Kind == resp.KindArray:
 		return appendAll(b, '*', v, plain)
 	default:
-		return resp2(b, v)
+		return resp.Append(b, v)
 	}
-}
-
-func appendHeader[T int | int64](b []byte, mark byte, n T) []byte {
-	return append(strconv.AppendInt(append(b, mark), int64(n), 10), crlf...)
-}
-
-// appendLine turns line ends into spaces, or a key quoted in an error could forge a reply.
-func appendLine(b []byte, mark byte, text string) []byte {
-	b = append(b, mark)
-	for _, c := range []byte(text) {
-		if c == '\r' || c == '\n' {
-			c = ' '
-		}
-		b = append(b, c)
-	}
-	return append(b, crlf...)
 }
 
 func appendAll(b []byte, mark byte, v resp.Value, each encoder) []byte {
-	b = appendHeader(b, mark, len(v.Elems))
+	b = resp.AppendHeader(b, mark, len(v.Elems))
 	for _, e := range v.Elems {
 		b = each(b, e)
 	}
@@ -78,11 +41,11 @@ func only(kind resp.Kind, encode encoder) encoder {
 }
 
 var (
-	double = only(resp.KindBulk, func(b []byte, v resp.Value) []byte { return appendLine(b, ',', v.Str) })
+	double = only(resp.KindBulk, func(b []byte, v resp.Value) []byte { return resp.AppendLine(b, ',', v.Str) })
 
 	verbatim = only(resp.KindBulk, func(b []byte, v resp.Value) []byte {
 		const format = "txt:"
-		b = append(appendHeader(b, '=', len(format)+len(v.Str)), format...)
+		b = append(resp.AppendHeader(b, '=', len(format)+len(v.Str)), format...)
 		return append(append(b, v.Str...), crlf...)
 	})
 
@@ -102,7 +65,7 @@ func tuple(parts ...encoder) encoder {
 		if len(v.Elems) != len(parts) {
 			return plain(b, v)
 		}
-		b = appendHeader(b, '*', len(parts))
+		b = resp.AppendHeader(b, '*', len(parts))
 		for i, part := range parts {
 			b = part(b, v.Elems[i])
 		}
@@ -113,9 +76,9 @@ func tuple(parts ...encoder) encoder {
 // pairsOf turns [a, x, b, y] into [[a, x], [b, y]].
 func pairsOf(second encoder) encoder {
 	return only(resp.KindArray, func(b []byte, v resp.Value) []byte {
-		b = appendHeader(b, '*', len(v.Elems)/2)
+		b = resp.AppendHeader(b, '*', len(v.Elems)/2)
 		for i := 1; i < len(v.Elems); i += 2 {
-			b = second(plain(appendHeader(b, '*', 2), v.Elems[i-1]), v.Elems[i])
+			b = second(plain(resp.AppendHeader(b, '*', 2), v.Elems[i-1]), v.Elems[i])
 		}
 		return b
 	})
@@ -129,7 +92,7 @@ func mapOf(special fields) encoder { return mapTo(plain, special) }
 // mapTo turns [a, x, b, y] into {a: x, b: y}.
 func mapTo(usual encoder, special fields) encoder {
 	return only(resp.KindArray, func(b []byte, v resp.Value) []byte {
-		b = appendHeader(b, '%', len(v.Elems)/2)
+		b = resp.AppendHeader(b, '%', len(v.Elems)/2)
 		for i := 1; i < len(v.Elems); i += 2 {
 			name, value := v.Elems[i-1], usual
 			if encode := special[name.Str]; encode != nil {
@@ -143,7 +106,7 @@ func mapTo(usual encoder, special fields) encoder {
 
 // mapOfPairs turns [[a, x], [b, y]] into {a: x, b: y}.
 var mapOfPairs = only(resp.KindArray, func(b []byte, v resp.Value) []byte {
-	b = appendHeader(b, '%', len(v.Elems))
+	b = resp.AppendHeader(b, '%', len(v.Elems))
 	for _, pair := range v.Elems {
 		b = plain(plain(b, pair.At(0)), pair.At(1))
 	}

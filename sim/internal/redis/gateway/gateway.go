@@ -98,6 +98,6 @@ func (s *server) serve(ctx context.Context, l net.Listener) error {
 
 // turnAway does not wait: one line always fits in a new socket's buffer.
 func turnAway(socket net.Conn) {
-	_, _ = socket.Write(resp2(nil, errConnections))
+	_, _ = socket.Write(resp.Append(nil, errConnections))
 	socket.Close()
 }

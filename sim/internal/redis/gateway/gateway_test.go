@@ -168,7 +168,7 @@ func TestRepliesSurviveAHalfClose(t *testing.T) {
 }
 
 func TestAnErrorCannotForgeAReply(t *testing.T) {
-	if got := string(resp2(nil, resp.Error("ERR no key 'a\r\n+OK'"))); got != "-ERR no key 'a  +OK'\r\n" {
+	if got := string(resp.Append(nil, resp.Error("ERR no key 'a\r\n+OK'"))); got != "-ERR no key 'a  +OK'\r\n" {
 		t.Errorf("got %q", got)
 	}
 }

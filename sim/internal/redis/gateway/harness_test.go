@@ -170,7 +170,7 @@ func (l *lab) join() (*wire, *member) {
 	return w, await(l.t, l.opened, "open")
 }
 
-func multibulk(args ...string) string { return string(resp2(nil, resp.Bulks(args...))) }
+func multibulk(args ...string) string { return string(resp.Append(nil, resp.Bulks(args...))) }
 
 func (w *wire) send(raw string) {
 	w.t.Helper()

@@ -34,7 +34,7 @@ func (p *protocol) reply(b []byte, r request, v resp.Value) []byte {
 	switch {
 	case r.instead != nil:
 		p.aborted = true
-		return resp2(b, *r.instead)
+		return resp.Append(b, *r.instead)
 	case r.name == "EXEC":
 		return p.exec(b, v)
 	case v.IsError():
@@ -61,7 +61,7 @@ func (p *protocol) exec(b []byte, v resp.Value) []byte {
 	if v.Kind != resp.KindArray || len(v.Elems) != len(queued) {
 		return p.encode(b, plain, v)
 	}
-	b = appendHeader(b, '*', len(queued))
+	b = resp.AppendHeader(b, '*', len(queued))
 	for i, r := range queued {
 		b = p.reply(b, r, v.Elems[i])
 	}
@@ -91,5 +91,5 @@ func (p *protocol) encode(b []byte, resp3 encoder, v resp.Value) []byte {
 	if p.resp3 {
 		return resp3(b, v)
 	}
-	return resp2(b, v)
+	return resp.Append(b, v)
 }

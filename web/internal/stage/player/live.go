@@ -73,13 +73,13 @@ func (l *Live) gradeCopy() (stage.Verdict, error) {
 	if err != nil {
 		return stage.Verdict{}, err
 	}
-	return stage.Grade(l.ctx, l.scenario, l.backend, l.exercise.ID, actions)
+	return stage.Grade(l.ctx, l.scenario, stage.Options{Backend: l.backend, Exercise: l.exercise.ID, Workers: l.sandbox.Workers, Actions: actions})
 }
 
 // State returns what to draw.
 func (l *Live) State() State {
 	s := l.state()
 	s.Scenario, s.Backend, s.Frame = l.scenario, l.backend.String(), l.frame
-	s.View, s.History = l.view, l.history
+	s.Workers, s.View, s.History = l.sandbox.Workers, l.view, l.history
 	return s
 }

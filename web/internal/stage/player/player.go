@@ -251,6 +251,8 @@ func (p *Player) move(req Request) error {
 		}
 	}
 	return p.do(req, p.frame.Goal, func() (stage.Verdict, error) {
-		return stage.Grade(p.ctx, p.link.Scenario, p.backend, p.exercise.ID, p.taken)
+		opts := p.link.Options(p.backend)
+		opts.Actions = p.taken
+		return stage.Grade(p.ctx, p.link.Scenario, opts)
 	})
 }

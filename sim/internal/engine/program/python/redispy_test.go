@@ -1,4 +1,4 @@
-package program
+package python
 
 import (
 	"context"
@@ -13,6 +13,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/embedded"
 	"github.com/acklab/acklab/sim/internal/redis/gateway"
@@ -159,7 +160,7 @@ func runStarlark(t *testing.T, r *recorder) (printed []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	process := compiled.Start("me", nil)
+	process := compiled.Start(program.Env{Me: "me"})
 	defer process.Stop()
 	conns := map[int]*mailbox{}
 	var reply resp.Value
@@ -171,16 +172,16 @@ func runStarlark(t *testing.T, r *recorder) (printed []string) {
 			conns[req.Conn] = conn
 		}
 		switch reply = resp.Nil; req.Kind {
-		case Command:
+		case program.Command:
 			// A subscriber reads its confirmations among its messages.
 			if conn.Do(req.Args); req.Conn == 0 {
 				reply = conn.take()
 			}
-		case Receive:
+		case program.Receive:
 			reply = conn.take()
-		case Hangup:
+		case program.Hangup:
 			conn.Close()
-		case Print:
+		case program.Print:
 			printed = append(printed, req.Name)
 		}
 	}

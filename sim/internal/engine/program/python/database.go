@@ -1,37 +1,21 @@
-package program
+package python
 
 import (
 	"fmt"
 
 	"go.starlark.net/starlark"
 
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/internal/spell"
 )
 
-// The Names of a Database request. A read has its table, and then any key, in Args. The others have Writes.
-const (
-	Accept = "accept"    // 1, or 0 if the message had been accepted before
-	Put    = "db.put"    // 1
-	Delete = "db.delete" // 1
-	Commit = "db.commit" // as for Accept
-	Get    = "db.get"    // the value, or nil
-	Rows   = "db.rows"   // keys and values
-)
-
-// Write is one change to the database outside Redis.
-type Write struct {
-	Name       string // Accept, Put or Delete
-	Table      string // for Accept, the message's queue, or ""
-	Key, Value string // for Accept, Key is the message
-}
-
 // database is db, or a transaction that db has begun.
 type database struct {
 	object
-	proc          *Process
+	proc          *process
 	isTransaction bool
-	writes        []Write // of a transaction, until its commit
+	writes        []program.Write // of a transaction, until its commit
 }
 
 func (*database) Type() string { return "Database" }
@@ -77,7 +61,7 @@ func (d *database) accept(args starlark.Tuple, kwargs []starlark.Tuple) (starlar
 	if err := starlark.UnpackArgs("accept", args, kwargs, "name", &name, "queue?", &queue); err != nil {
 		return nil, err
 	}
-	return d.write(Write{Name: Accept, Table: string(queue), Key: string(name)})
+	return d.write(program.Write{Name: program.Accept, Table: string(queue), Key: string(name)})
 }
 
 func (d *database) put(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
@@ -85,7 +69,7 @@ func (d *database) put(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.V
 	if err := starlark.UnpackArgs("put", args, kwargs, "table", &table, "key", &key, "value?", &value); err != nil {
 		return nil, err
 	}
-	return d.write(Write{Put, string(table), string(key), string(value)})
+	return d.write(program.Write{Name: program.Put, Table: string(table), Key: string(key), Value: string(value)})
 }
 
 func (d *database) delete(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
@@ -93,20 +77,20 @@ func (d *database) delete(args starlark.Tuple, kwargs []starlark.Tuple) (starlar
 	if err := starlark.UnpackArgs("delete", args, kwargs, "table", &table, "key", &key); err != nil {
 		return nil, err
 	}
-	return d.write(Write{Name: Delete, Table: string(table), Key: string(key)})
+	return d.write(program.Write{Name: program.Delete, Table: string(table), Key: string(key)})
 }
 
 // write commits at once, unless d is a transaction.
-func (d *database) write(w Write) (starlark.Value, error) {
+func (d *database) write(w program.Write) (starlark.Value, error) {
 	if d.isTransaction {
 		d.writes = append(d.writes, w)
 		return starlark.None, nil
 	}
-	return d.send(w.Name, []Write{w})
+	return d.send(w.Name, []program.Write{w})
 }
 
-func (d *database) send(name string, writes []Write) (starlark.Value, error) {
-	reply, err := d.proc.ask(Request{Kind: Database, Name: name, Writes: writes})
+func (d *database) send(name string, writes []program.Write) (starlark.Value, error) {
+	reply, err := d.proc.ask(program.Request{Kind: program.Database, Name: name, Writes: writes})
 	return starlark.Bool(reply.Int == 1), err
 }
 
@@ -120,7 +104,7 @@ func (d *database) commit(args starlark.Tuple, kwargs []starlark.Tuple) (starlar
 	}
 	writes := d.writes
 	d.writes = nil
-	return d.send(Commit, writes)
+	return d.send(program.Commit, writes)
 }
 
 func (d *database) get(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
@@ -128,7 +112,7 @@ func (d *database) get(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.V
 	if err := starlark.UnpackArgs("get", args, kwargs, "table", &table, "key", &key); err != nil {
 		return nil, err
 	}
-	reply, err := d.proc.ask(Request{Kind: Database, Name: Get, Args: []string{string(table), string(key)}})
+	reply, err := d.proc.ask(program.Request{Kind: program.Database, Name: program.Get, Args: []string{string(table), string(key)}})
 	return decode(reply), err
 }
 
@@ -137,7 +121,7 @@ func (d *database) rows(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.
 	if err := starlark.UnpackArgs("rows", args, kwargs, "table", &table); err != nil {
 		return nil, err
 	}
-	reply, err := d.proc.ask(Request{Kind: Database, Name: Rows, Args: []string{string(table)}})
+	reply, err := d.proc.ask(program.Request{Kind: program.Database, Name: program.Rows, Args: []string{string(table)}})
 	return dictOf(reply), err
 }
 

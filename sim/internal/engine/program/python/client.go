@@ -1,4 +1,4 @@
-package program
+package python
 
 import (
 	_ "embed"
@@ -9,6 +9,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 	"github.com/acklab/acklab/sim/internal/spell"
 )
@@ -60,7 +61,7 @@ type call struct {
 }
 
 // commandMethod returns the method of that name, which builds its command and hands it to send.
-func (p *Process) commandMethod(owner starlark.HasAttrs, name string, send func(call) (starlark.Value, error)) (starlark.Value, error) {
+func (p *process) commandMethod(owner starlark.HasAttrs, name string, send func(call) (starlark.Value, error)) (starlark.Value, error) {
 	build := methods()[name]
 	if build == nil {
 		advice := spell.Or(name, owner.AttrNames(), "send the command with r.execute_command(…)")
@@ -84,9 +85,9 @@ func (p *Process) commandMethod(owner starlark.HasAttrs, name string, send func(
 }
 
 // result returns a reply as redis-py would.
-func (p *Process) result(c call, reply resp.Value) (starlark.Value, error) {
+func (p *process) result(c call, reply resp.Value) (starlark.Value, error) {
 	if reply.IsError() {
-		return nil, RedisError(reply.Str)
+		return nil, program.Failure(reply.Str)
 	}
 	shape, found, _ := shapes().Get(starlark.String(c.shape))
 	if !found {
@@ -98,7 +99,7 @@ func (p *Process) result(c call, reply resp.Value) (starlark.Value, error) {
 // client is r.
 type client struct {
 	object
-	proc *Process
+	proc *process
 }
 
 func (*client) String() string { return "r" }
@@ -118,8 +119,8 @@ func (c *client) Attr(name string) (starlark.Value, error) {
 	return c.proc.commandMethod(c, name, c.proc.send)
 }
 
-func (p *Process) send(c call) (starlark.Value, error) {
-	reply, err := p.ask(Request{Args: c.args})
+func (p *process) send(c call) (starlark.Value, error) {
+	reply, err := p.ask(program.Request{Args: c.args})
 	if err != nil {
 		return nil, err
 	}

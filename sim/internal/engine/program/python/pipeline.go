@@ -1,21 +1,22 @@
-package program
+package python
 
 import (
 	"go.starlark.net/starlark"
 
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
 // pipeline queues commands until execute(), as redis-py's does.
 type pipeline struct {
 	object
-	proc        *Process
+	proc        *process
 	transaction bool
 	immediate   bool // between watch() and multi(), commands are sent at once
 	queued      []call
 }
 
-func (p *Process) newPipeline(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (p *process) newPipeline(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	pipe := &pipeline{proc: p, transaction: true}
 	return pipe, starlark.UnpackArgs("pipeline", args, kwargs, "transaction?", &pipe.transaction)
 }
@@ -79,7 +80,7 @@ func (p *pipeline) flush(calls []call) ([]resp.Value, error) {
 	replies := make([]resp.Value, len(sent))
 	for i, c := range sent {
 		var err error
-		if replies[i], err = p.proc.ask(Request{Args: c.args}); err != nil {
+		if replies[i], err = p.proc.ask(program.Request{Args: c.args}); err != nil {
 			return nil, err
 		}
 	}
@@ -88,12 +89,12 @@ func (p *pipeline) flush(calls []call) ([]resp.Value, error) {
 	}
 	for _, reply := range replies {
 		if reply.IsError() {
-			return nil, RedisError(reply.Str)
+			return nil, program.Failure(reply.Str)
 		}
 	}
 	exec := replies[len(replies)-1]
 	if len(exec.Elems) != len(calls) {
-		return nil, RedisError("Watched variable changed.")
+		return nil, program.Failure("Watched variable changed.")
 	}
 	return exec.Elems, nil
 }

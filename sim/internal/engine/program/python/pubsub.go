@@ -1,4 +1,4 @@
-package program
+package python
 
 import (
 	"fmt"
@@ -6,19 +6,20 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
 // pubSub is a subscriber with a connection of its own, as redis-py's is.
 type pubSub struct {
 	object
-	proc       *Process
+	proc       *process
 	conn       int
 	quiet      bool // ignore_subscribe_messages
 	subscribed bool
 }
 
-func (p *Process) newPubSub(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (p *process) newPubSub(args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	p.conns++
 	ps := &pubSub{proc: p, conn: p.conns}
 	return ps, starlark.UnpackArgs("pubsub", args, kwargs, "ignore_subscribe_messages?", &ps.quiet)
@@ -46,7 +47,7 @@ func (ps *pubSub) Attr(name string) (starlark.Value, error) {
 	case "close":
 		return method(func(starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
 			ps.subscribed = false
-			_, err := ps.proc.ask(Request{Kind: Hangup, Conn: ps.conn})
+			_, err := ps.proc.ask(program.Request{Kind: program.Hangup, Conn: ps.conn})
 			return starlark.None, err
 		}).named(name), nil
 	}
@@ -67,13 +68,13 @@ func (ps *pubSub) change(name string, args starlark.Tuple, kwargs []starlark.Tup
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	reply, err := ps.proc.ask(Request{Conn: ps.conn, Args: append([]string{strings.ToUpper(name)}, words...)})
+	reply, err := ps.proc.ask(program.Request{Conn: ps.conn, Args: append([]string{strings.ToUpper(name)}, words...)})
 	if err != nil {
 		ps.subscribed = false // the subscriptions went with the connection
 		return err
 	}
 	if reply.IsError() {
-		return RedisError(reply.Str)
+		return program.Failure(reply.Str)
 	}
 	ps.subscribed = ps.subscribed || !strings.Contains(name, "unsub")
 	return nil
@@ -85,7 +86,7 @@ func (ps *pubSub) getMessage(args starlark.Tuple, kwargs []starlark.Tuple) (star
 	if err := starlark.UnpackArgs("get_message", args, kwargs, "ignore_subscribe_messages?", &quiet, "timeout?", &timeout); err != nil {
 		return nil, err
 	}
-	req := Request{Kind: Receive, Conn: ps.conn, Millis: Forever}
+	req := program.Request{Kind: program.Receive, Conn: ps.conn, Millis: program.Forever}
 	if timeout != starlark.None {
 		var err error
 		if req.Millis, err = millis(timeout); err != nil {
@@ -133,7 +134,7 @@ func (*listener) Done()                        {}
 
 func (l *listener) Next(out *starlark.Value) bool {
 	for l.ps.subscribed {
-		push, err := l.ps.proc.ask(Request{Kind: Receive, Conn: l.ps.conn, Millis: Forever, Line: l.line})
+		push, err := l.ps.proc.ask(program.Request{Kind: program.Receive, Conn: l.ps.conn, Millis: program.Forever, Line: l.line})
 		if err != nil {
 			return false
 		}

@@ -1,20 +1,15 @@
-package program
+package python
 
 import (
 	"fmt"
-	"hash/fnv"
-	"regexp"
 	"strings"
 
 	"go.starlark.net/starlark"
+
+	"github.com/acklab/acklab/sim/internal/engine/program"
 )
 
-// timestamp matches a time of day, in seconds or milliseconds.
-var timestamp = regexp.MustCompile(`\d{10,}(\.\d+)?|\d\.\d+e\+(09|12)`)
-
-// Fingerprint sums up where a process has stopped, and its variables, with times of day left out.
-// If it is the same twice, and the process gets the same replies, then it is going round in a loop.
-func (p *Process) Fingerprint() uint64 {
+func (p *process) Fingerprint() uint64 {
 	var state strings.Builder
 	for depth := range p.thread.CallStackDepth() {
 		frame := p.thread.DebugFrame(depth)
@@ -34,9 +29,7 @@ func (p *Process) Fingerprint() uint64 {
 			}
 		}
 	}
-	hash := fnv.New64a()
-	hash.Write([]byte(timestamp.ReplaceAllLiteralString(state.String(), "")))
-	return hash.Sum64()
+	return program.Fingerprint(state.String())
 }
 
 // describe writes a variable, which may be unset. A closure is written with what it has captured.

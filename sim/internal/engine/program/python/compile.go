@@ -1,10 +1,8 @@
-// Package program runs the Starlark programs of a scenario. A program never
-// touches Redis or a clock: it yields requests and is resumed with replies.
-package program
+// Package python runs programs in a subset of Python, which is Starlark with redis-py's methods.
+package python
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +10,8 @@ import (
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"github.com/acklab/acklab/sim/internal/engine/program"
 )
 
 // fileName marks a program's own frames in a Starlark call stack.
@@ -25,25 +25,8 @@ var Globals = []string{"r", "me", "sleep", "work", "attempt"}
 // extras are names that every program has too, but that an actor's vars may take over.
 var extras = []string{"accept", "db", "json"}
 
-// Program is compiled source, which any number of processes may share.
-type Program struct {
-	// RequestLines are those with a command, work or a call of the database, in order.
-	RequestLines []int
-	Works        bool // it calls work
-
-	code *starlark.Program
-}
-
-// Error is a mistake in a program. Line and Col count from 1 in its source.
-type Error struct {
-	Line, Col int
-	Msg       string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Msg) }
-
 // Compile checks a program that may use vars besides the Globals. Its error is an *Error.
-func Compile(source string, vars []string) (*Program, error) {
+func Compile(source string, vars []string) (*program.Code, error) {
 	known := func(name string) bool { return slices.Contains(slices.Concat(Globals, extras, vars), name) }
 	file, code, err := starlark.SourceProgramOptions(dialect, fileName, source, known)
 	if err != nil {
@@ -56,13 +39,13 @@ func Compile(source string, vars []string) (*Program, error) {
 	if err := checkMethods(file); err != nil {
 		return nil, err
 	}
-	p := &Program{code: code}
-	p.findRequests(file)
-	return p, nil
+	compiled := &program.Code{Start: func(env program.Env) program.Process { return start(code, env) }}
+	findRequests(file, compiled)
+	return compiled, nil
 }
 
-func errorAt(pos syntax.Position, msg string) *Error {
-	return &Error{Line: int(pos.Line), Col: int(pos.Col), Msg: msg}
+func errorAt(pos syntax.Position, msg string) *program.Error {
+	return &program.Error{Line: int(pos.Line), Col: int(pos.Col), Msg: msg}
 }
 
 // checkMethods finds a mistyped r.method now, since the branch that calls it
@@ -115,10 +98,10 @@ var pythonisms = []struct {
 var literalOrComment = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|#.*`)
 
 // explain turns a syntax or name error into one that says what to write.
-func explain(err error, source string) *Error {
+func explain(err error, source string) *program.Error {
 	var syntaxErr syntax.Error
 	var nameErrs resolve.ErrorList
-	e := &Error{Line: 1, Col: 1, Msg: err.Error()}
+	e := &program.Error{Line: 1, Col: 1, Msg: err.Error()}
 	switch {
 	case errors.As(err, &syntaxErr):
 		e = errorAt(syntaxErr.Pos, syntaxErr.Msg)
@@ -136,7 +119,7 @@ func explain(err error, source string) *Error {
 	})
 	for _, p := range pythonisms {
 		if at := p.pattern.FindStringIndex(code); at != nil {
-			return &Error{Line: e.Line, Col: at[0] + 1, Msg: p.advice}
+			return &program.Error{Line: e.Line, Col: at[0] + 1, Msg: p.advice}
 		}
 	}
 	switch {

@@ -1,13 +1,15 @@
-package program
+package python
 
 import (
 	"slices"
 
 	"go.starlark.net/syntax"
+
+	"github.com/acklab/acklab/sim/internal/engine/program"
 )
 
 // findRequests notes the lines at which a fault could strike, so that a report can say which of them no run reached.
-func (p *Program) findRequests(file *syntax.File) {
+func findRequests(file *syntax.File, p *program.Code) {
 	syntax.Walk(file, func(n syntax.Node) bool {
 		if isGlobal(n, "work") {
 			p.Works = true

@@ -1,4 +1,4 @@
-package program
+package python
 
 import (
 	"errors"
@@ -14,56 +14,12 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
-	"github.com/acklab/acklab/sim/words/reason"
 )
 
 // maxSteps is how many Starlark instructions a program may run between two requests.
 const maxSteps = 2_000_000
-
-// Kind says what a request asks for.
-type Kind uint8
-
-// The kinds of request, each with the reply that resumes it.
-const (
-	Command  Kind = iota // send Args on Conn; its reply
-	Work                 // perform the job for Name; 1 on success, else 0
-	Sleep                // wait Millis; nil
-	Receive              // take a push from Conn, waiting up to Millis; the push or nil
-	Hangup               // close Conn; nil
-	Print                // log Name; nil
-	Database             // do what Name says, in the database outside Redis
-)
-
-// Forever is the Millis of a Receive with no timeout.
-const Forever = -1
-
-// Request is one thing that a program asks of the world.
-type Request struct {
-	Kind   Kind
-	Line   int
-	Conn   int // 0 is r's connection; each pubsub() has the next number
-	Args   []string
-	Name   string
-	Key    string // the idempotency key of Work, or ""
-	Millis int64
-	Writes []Write
-}
-
-// Bytes is the length of the request's texts.
-func (r *Request) Bytes() int {
-	total := len(r.Name) + len(r.Key)
-	for _, arg := range r.Args {
-		total += len(arg)
-	}
-	for _, w := range r.Writes {
-		total += len(w.Name) + len(w.Table) + len(w.Key) + len(w.Value)
-	}
-	return total
-}
-
-// ConnectionLost answers any request whose connection broke. The call that made it fails with this error.
-var ConnectionLost = resp.Error(reason.ConnectionLost.Error())
 
 // jsonModule has Python's names for Starlark's JSON.
 var jsonModule = &starlarkstruct.Module{Name: "json", Members: starlark.StringDict{
@@ -71,35 +27,28 @@ var jsonModule = &starlarkstruct.Module{Name: "json", Members: starlark.StringDi
 	"dumps": json.Module.Members["encode"],
 }}
 
-// RedisError is an error reply, or a lost connection. It ends a program that does not catch it with attempt.
-type RedisError string
-
-func (e RedisError) Error() string { return string(e) }
-
 var errStopped = errors.New("stopped")
 
-// Process is one run of a program.
-type Process struct {
+// process is one run of a program.
+type process struct {
 	thread *starlark.Thread
-	next   func() (Request, bool)
+	next   func() (program.Request, bool)
 	stop   func()
-	yield  func(Request) bool
+	yield  func(program.Request) bool
 	reply  resp.Value
 	conns  int
 	err    error
 }
 
-// Start prepares a process, which first runs on Resume. A value in vars is a
-// string, or a []any or map[string]any of such values.
-func (p *Program) Start(me string, vars map[string]any) *Process {
-	proc := &Process{thread: &starlark.Thread{}}
+func start(code *starlark.Program, env program.Env) *process {
+	proc := &process{thread: &starlark.Thread{}}
 	proc.thread.Print = func(_ *starlark.Thread, text string) {
-		_, _ = proc.ask(Request{Kind: Print, Name: text}) // a failed ask has cancelled the thread
+		_, _ = proc.ask(program.Request{Kind: program.Print, Name: text}) // a failed ask has cancelled the thread
 	}
 	db := &database{proc: proc}
 	globals := starlark.StringDict{
 		"r":       &client{proc: proc},
-		"me":      starlark.String(me),
+		"me":      starlark.String(env.Me),
 		"sleep":   starlark.NewBuiltin("sleep", proc.sleep),
 		"work":    starlark.NewBuiltin("work", proc.work),
 		"attempt": starlark.NewBuiltin("attempt", attempt),
@@ -107,32 +56,28 @@ func (p *Program) Start(me string, vars map[string]any) *Process {
 		"db":      db,
 		"json":    jsonModule,
 	}
-	for name, value := range vars {
+	for name, value := range env.Vars {
 		globals[name] = fromVar(value)
 	}
-	proc.next, proc.stop = iter.Pull(func(yield func(Request) bool) {
+	proc.next, proc.stop = iter.Pull(func(yield func(program.Request) bool) {
 		proc.yield = yield
-		_, err := p.code.Init(proc.thread, globals)
+		_, err := code.Init(proc.thread, globals)
 		proc.err = ending(err)
 	})
 	return proc
 }
 
-// Resume answers the last request and runs to the next. It reports false when
-// the program has ended.
-func (p *Process) Resume(reply resp.Value) (Request, bool) {
+func (p *process) Resume(reply resp.Value) (program.Request, bool) {
 	p.reply = reply
 	p.thread.SetMaxExecutionSteps(p.thread.ExecutionSteps() + maxSteps)
 	return p.next()
 }
 
-// Err says why Resume reported false: nil, a RedisError, or an *Error.
-func (p *Process) Err() error { return p.err }
+func (p *process) Err() error { return p.err }
 
-// Stop ends the process where it is.
-func (p *Process) Stop() { p.stop() }
+func (p *process) Stop() { p.stop() }
 
-func (p *Process) ask(req Request) (resp.Value, error) {
+func (p *process) ask(req program.Request) (resp.Value, error) {
 	if req.Line == 0 {
 		req.Line = p.line()
 	}
@@ -140,13 +85,13 @@ func (p *Process) ask(req Request) (resp.Value, error) {
 		p.thread.Cancel(errStopped.Error())
 		return resp.Nil, errStopped
 	}
-	if p.reply.IsError() && p.reply.Str == ConnectionLost.Str {
-		return resp.Nil, RedisError(p.reply.Str)
+	if p.reply.IsError() && p.reply.Str == program.ConnectionLost.Str {
+		return resp.Nil, program.Failure(p.reply.Str)
 	}
 	return p.reply, nil
 }
 
-func (p *Process) line() int {
+func (p *process) line() int {
 	for depth := range p.thread.CallStackDepth() {
 		if pos := p.thread.CallFrame(depth).Pos; pos.Filename() == fileName {
 			return int(pos.Line)
@@ -158,7 +103,7 @@ func (p *Process) line() int {
 var unsetVar = regexp.MustCompile(`predeclared variable (\w+) is uninitialized`)
 
 func ending(err error) error {
-	var refused RedisError
+	var refused program.Failure
 	var evalErr *starlark.EvalError
 	switch {
 	case errors.As(err, &refused):
@@ -166,7 +111,7 @@ func ending(err error) error {
 	case !errors.As(err, &evalErr):
 		return err
 	}
-	e := &Error{Line: 1, Col: 1}
+	e := &program.Error{Line: 1, Col: 1}
 	for _, frame := range evalErr.CallStack {
 		if frame.Pos.Filename() == fileName {
 			e = errorAt(frame.Pos, "")
@@ -188,7 +133,7 @@ func ending(err error) error {
 	return e
 }
 
-func (p *Process) sleep(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (p *process) sleep(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var seconds starlark.Value
 	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "seconds", &seconds); err != nil {
 		return nil, err
@@ -197,7 +142,7 @@ func (p *Process) sleep(_ *starlark.Thread, b *starlark.Builtin, args starlark.T
 	if err != nil {
 		return nil, fmt.Errorf("sleep: %w", err)
 	}
-	_, err = p.ask(Request{Kind: Sleep, Millis: ms})
+	_, err = p.ask(program.Request{Kind: program.Sleep, Millis: ms})
 	return starlark.None, err
 }
 
@@ -209,12 +154,12 @@ func millis(seconds starlark.Value) (int64, error) {
 	return int64(math.Round(s * 1000)), nil
 }
 
-func (p *Process) work(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (p *process) work(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var name, key starlark.Value
 	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "name", &name, "key??", &key); err != nil {
 		return nil, err
 	}
-	req := Request{Kind: Work}
+	req := program.Request{Kind: program.Work}
 	var err error
 	if req.Name, err = encode(name); err == nil && key != nil {
 		req.Key, err = encode(key)
@@ -231,7 +176,7 @@ func attempt(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, 
 		return nil, errors.New("attempt: give a function and then its arguments, as in attempt(r.get, \"key\")")
 	}
 	value, err := starlark.Call(thread, args[0], args[1:], kwargs)
-	if refused := RedisError(""); errors.As(err, &refused) {
+	if refused := program.Failure(""); errors.As(err, &refused) {
 		return starlark.Tuple{starlark.None, starlark.String(refused)}, nil
 	}
 	return starlark.Tuple{value, starlark.None}, err
