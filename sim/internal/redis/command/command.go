@@ -49,6 +49,15 @@ type Spec struct {
 // Is reports whether the command has any of the flags.
 func (s *Spec) Is(flags Flags) bool { return s.flags&flags != 0 }
 
+// NeedsMemory reports whether a Redis whose memory is full refuses the command.
+func (s *Spec) NeedsMemory() bool {
+	switch s.Name {
+	case "LMOVE", "BLMOVE", "RPOPLPUSH", "BRPOPLPUSH", "XSETID", "SUBSCRIBE", "PSUBSCRIBE", "SSUBSCRIBE":
+		return true
+	}
+	return s.Is(Grows)
+}
+
 // FullName returns the name that Redis uses in errors, such as "xgroup|create".
 func (s *Spec) FullName() string {
 	if s.Sub == "" {

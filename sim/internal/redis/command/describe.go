@@ -74,7 +74,7 @@ func (s *Spec) info() resp.Value {
 			flags = append(flags, resp.Status(name))
 		}
 	}
-	reads := !s.Is(Write|Control) && s.Name != "WAIT" && s.Sub != "HELP" && subs == nil
+	reads := !s.Is(Write|Control) && !strings.HasPrefix(s.Name, "WAIT") && s.Sub != "HELP" && subs == nil
 	flag("write", s.Is(Write) && !strings.HasSuffix(s.Name, "PUBLISH"))
 	flag("readonly", reads || strings.HasSuffix(s.Name, "_RO"))
 	flag("noscript", s.Is(NoScript) && subs == nil)

@@ -6,14 +6,15 @@ import "strings"
 // "A|B" is subcommand B of A.
 var refused = byName([]struct{ reason, names string }{
 	{"it administers the server, which may be shared; try it on a Redis of your own",
-		`ACL BGREWRITEAOF BGSAVE DEBUG FAILOVER HOTKEYS LASTSAVE LATENCY LOLWUT MODULE SAVE SHUTDOWN SLOWLOG
+		`ACL BGREWRITEAOF DEBUG HOTKEYS LATENCY LOLWUT MODULE SLOWLOG
 		CLIENT|PAUSE CLIENT|UNPAUSE`},
 	{"a sandbox's settings are fixed; CONFIG GET * shows them", "CONFIG|RESETSTAT CONFIG|REWRITE CONFIG|SET"},
 	{"the server may be shared; the page's log shows every command of this sandbox", "MONITOR"},
 	{"use the kill button on the page, or a kill step in a scenario", "CLIENT|KILL"},
 	{"a sandbox answers every command, and does not track what clients cache",
 		"CLIENT|CACHING CLIENT|GETREDIR CLIENT|REPLY CLIENT|TRACKING CLIENT|TRACKINGINFO"},
-	{"a sandbox has no replicas and no files", "PSYNC REPLCONF REPLICAOF SLAVEOF SYNC WAITAOF XIDMPRECORD"},
+	{"use the buttons for Redis on the page, or a redis step in a scenario", "FAILOVER SHUTDOWN"},
+	{"a sandbox has only the replica that its scenario gives it", "PSYNC REPLCONF REPLICAOF SLAVEOF SYNC XIDMPRECORD"},
 	{"a sandbox is not a cluster", "ASKING CLUSTER READONLY READWRITE RESTORE-ASKING TRIMSLOTS"},
 	{"a sandbox has one database; use RENAME or COPY", "MIGRATE MOVE SWAPDB"},
 	{"a sandbox has no function libraries; use EVAL", "FCALL FCALL_RO FUNCTION"},

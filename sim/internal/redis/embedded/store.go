@@ -81,6 +81,19 @@ func (s *Store) followKeys(args []string, reply resp.Value) {
 	}
 }
 
+// Reload implements [backend.Store].
+func (s *Store) Reload(now int64, key string, how backend.Loading) error {
+	switch {
+	case s.keys == nil:
+		return errClosed
+	case how == backend.FromSnapshot:
+		s.streams.SortDeliveries(key)
+	default:
+		s.streams.TouchConsumers(key, now)
+	}
+	return nil
+}
+
 // Listen implements [backend.Store].
 func (s *Store) Listen(sub backend.Subscription, on bool) error {
 	if s.keys == nil {

@@ -186,6 +186,8 @@ func TestEveryCommandIsCompared(t *testing.T) {
 	}
 	// These would change the connection's sandbox, and have tests of their own.
 	compared["AUTH"], compared["QUIT"], compared["RESET"] = true, true, true
+	// These would make a shared server write its data. Each answers with a status, which RESP3 leaves as it is.
+	compared["SAVE"], compared["BGSAVE"] = true, true
 	for _, name := range command.Names() {
 		if !compared[name] {
 			t.Errorf("%s is in no file of testdata, so its RESP3 types are unchecked", name)

@@ -73,14 +73,14 @@ func Compile(ctx context.Context, source string) (resp.Value, error) {
 //
 // With an error, the reply tells a client of it, and another try may end differently.
 func Run(ctx context.Context, source string, keys, args []string, call func(args []string) resp.Value) (resp.Value, error) {
-	readOnly, refusal := readShebang(source)
+	flags, refusal := readShebang(source)
 	if refusal.IsError() {
 		return refusal, nil
 	}
 	job := resp.Array(resp.Bulk(source), resp.Bulks(keys...), resp.Bulks(args...))
 	return submit(ctx, job, func(request []byte) []byte {
 		args := unmarshal(request).Texts()
-		if readOnly && writes(args) {
+		if flags.NoWrites && writes(args) {
 			return marshal(resp.Error("ERR Write commands are not allowed from read-only scripts."))
 		}
 		return marshal(call(args))

@@ -7,27 +7,38 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// readShebang checks a first line such as "#!lua flags=no-writes". The other
-// flags are about replicas, clusters and maxmemory, and change nothing here.
-func readShebang(source string) (readOnly bool, refusal resp.Value) {
+// Flags are those of a first line such as "#!lua flags=no-writes". The others are about stale replicas and clusters, and change nothing here.
+type Flags struct {
+	Declared bool // the script has such a line
+	NoWrites bool
+	AllowOOM bool
+}
+
+// FlagsOf returns a script's flags, and none if its first line has a mistake.
+func FlagsOf(source string) Flags {
+	flags, _ := readShebang(source)
+	return flags
+}
+
+func readShebang(source string) (declared Flags, refusal resp.Value) {
 	if !strings.HasPrefix(source, "#!") {
-		return false, resp.Nil
+		return Flags{}, resp.Nil
 	}
 	line, _, ended := strings.Cut(source, "\n")
 	if !ended {
-		return false, resp.Error("ERR Invalid script shebang")
+		return Flags{}, resp.Error("ERR Invalid script shebang")
 	}
 	words, err := resp.Split(line)
 	if err != nil {
-		return false, resp.Error("ERR Invalid engine in script shebang")
+		return Flags{}, resp.Error("ERR Invalid engine in script shebang")
 	}
 	if words[0] != "#!lua" {
-		return false, resp.Error(oneLine("ERR Unexpected engine in script shebang: " + words[0]))
+		return Flags{}, resp.Error(oneLine("ERR Unexpected engine in script shebang: " + words[0]))
 	}
 	for _, option := range words[1:] {
 		flags, ok := strings.CutPrefix(option, "flags=")
 		if !ok {
-			return false, resp.Error(oneLine("ERR Unknown lua shebang option: " + option))
+			return Flags{}, resp.Error(oneLine("ERR Unknown lua shebang option: " + option))
 		}
 		if flags == "" {
 			continue
@@ -35,14 +46,17 @@ func readShebang(source string) (readOnly bool, refusal resp.Value) {
 		for flag := range strings.SplitSeq(flags, ",") {
 			switch flag {
 			case "no-writes":
-				readOnly = true
-			case "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys":
+				declared.NoWrites = true
+			case "allow-oom":
+				declared.AllowOOM = true
+			case "allow-stale", "no-cluster", "allow-cross-slot-keys":
 			default:
-				return false, resp.Error(oneLine("ERR Unexpected flag in script shebang: " + flag))
+				return Flags{}, resp.Error(oneLine("ERR Unexpected flag in script shebang: " + flag))
 			}
 		}
 	}
-	return readOnly, resp.Nil
+	declared.Declared = true
+	return declared, resp.Nil
 }
 
 // writes reports whether a read-only script may not send args. Publishing

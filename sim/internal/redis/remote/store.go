@@ -90,6 +90,22 @@ func (st *store) hidePrefix(spec *command.Spec, reply resp.Value) resp.Value {
 // Version is what the sandbox reports as its own in HELLO and INFO.
 func (st *store) Version() string { return st.server.Version() }
 
+// Reload changes only times, and the server has none of those.
+func (st *store) Reload(now int64, key string, how backend.Loading) error {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	for _, g := range st.streams.times[st.prefix+key] {
+		if how == backend.FromSnapshot {
+			g.sortDeliveries()
+			continue
+		}
+		for name := range g.consumers {
+			g.touchConsumer(name, now, true) // the server says which have never been active
+		}
+	}
+	return st.conn.err
+}
+
 func (st *store) Listen(sub backend.Subscription, on bool) error {
 	st.mu.Lock()
 	defer st.mu.Unlock()

@@ -1,7 +1,9 @@
 package remote
 
 import (
+	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
@@ -104,6 +106,18 @@ func (g *groupTimes) deliver(id string, at int64) {
 	}
 	g.lastSerial++
 	g.deliveries[id] = delivery{at, g.lastSerial}
+}
+
+// sortDeliveries puts those of each millisecond in the order of their IDs.
+func (g *groupTimes) sortDeliveries() {
+	ids := slices.SortedFunc(maps.Keys(g.deliveries), func(a, b string) int {
+		x, _ := parseID(a)
+		y, _ := parseID(b)
+		return cmp.Or(cmp.Compare(x.ms, y.ms), cmp.Compare(x.seq, y.seq))
+	})
+	for _, id := range ids {
+		g.deliver(id, g.deliveries[id].at)
+	}
 }
 
 func (g *groupTimes) forget(ids []string) {

@@ -115,6 +115,57 @@ func TestBackendsAgree(t *testing.T) {
 	}
 }
 
+func TestBackendsAgreeAcrossFailures(t *testing.T) {
+	server, err := remote.Dial(t.Context(), redistest.Redis88(t).URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	for name, templates := range themes {
+		for seed := range *seeds {
+			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
+				store, err := server.Open(t.Context())
+				if err != nil {
+					t.Fatal(err)
+				}
+				settings := sandbox.DefaultSettings()
+				settings.AppendOnly, settings.Replicas, settings.MaxmemoryPolicy = seed%2 == 0, 1, "allkeys-lru"
+				local, distant := newPlayer(t, embedded.New()), newPlayer(t, store)
+				local.Server.Configure(settings)
+				distant.Server.Configure(settings)
+				g := virtualGenerator(seed, local.Sandbox, slices.Concat(templates, []string{"SAVE|WAIT,1,10|WAITAOF,0,1,10|ROLE"}))
+				var history []string
+				for range 250 {
+					if g.IntN(25) == 0 {
+						failure := sandbox.Failures[g.IntN(len(sandbox.Failures))]
+						history = append(history, string(failure))
+						local.fail(failure)
+						distant.fail(failure)
+					}
+					wait, who, args := g.pause(), g.IntN(len(local.conns)), g.next()
+					history = append(history, fmt.Sprintf("+%dms %d: %s", wait, who, resp.Join(args)))
+					if got, want := local.play(wait, who, args), distant.play(wait, who, args); got != want {
+						t.Fatalf("%s\nembedded:\n%s\nRedis:\n%s", tail(history), got, want)
+					}
+				}
+			})
+		}
+	}
+}
+
+func (p *player) fail(failure sandbox.Failure) {
+	if failure == sandbox.Evict {
+		p.Server.Evict("")
+		return
+	}
+	if p.Server.Fail(failure, 100); failure.Stops() {
+		p.Advance(p.Now() + 100)
+		for i, c := range p.conns {
+			p.conns[i] = p.Connect(c.Name)
+		}
+	}
+}
+
 // Older servers answer differently, so there is nothing to compare them with.
 func TestNoServerFailsOrShowsThePrefix(t *testing.T) {
 	redistest.Each(t, func(t *testing.T, target redistest.Server) {

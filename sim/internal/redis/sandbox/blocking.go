@@ -27,9 +27,9 @@ type blockedClients struct {
 // runOrBlock runs a blocking command, and blocks its connection if it finds nothing and asks to wait.
 func (b *blockedClients) runOrBlock(c *Conn, r request) (reply resp.Value, blocked bool) {
 	reply = b.run(r)
-	if foundNothing(r, reply) {
+	if foundNothing(b.db.clock, r, reply) {
 		if w := newWaiter(b.db, r); w != nil {
-			w.conn, c.waiter = c, w
+			c.waiter = w
 			b.waiters = append(b.waiters, w)
 			return resp.Nil, true
 		}
@@ -83,8 +83,11 @@ func (b *blockedClients) serveAfter(change keyChange) {
 
 // serve tries w again, and reports whether that answered it.
 func (b *blockedClients) serve(w *waiter) bool {
-	reply := b.run(w.retry)
-	if !reply.IsNil() {
+	reply := refusalOf(w.conn.sandbox, w.retry)
+	if !reply.IsError() {
+		reply = b.run(w.retry)
+	}
+	if !foundNothing(b.db.clock, w.retry, reply) {
 		b.answer(w, reply)
 		return true
 	}
@@ -119,11 +122,11 @@ func (b *blockedClients) nextGroupExpiry() int64 {
 	return next
 }
 
-// fireTimers makes the claims that are due, and then ends the waits whose time is up.
+// fireTimers makes the claims that are due, counts the acknowledgements that are waited for, and then ends the waits whose time is up.
 func (b *blockedClients) fireTimers() {
 	now := b.db.clock.now
 	for _, w := range slices.Clone(b.waiters) {
-		if stillWaits := w.conn.waiter == w; stillWaits && w.claimDue <= now {
+		if stillWaits := w.conn.waiter == w; stillWaits && (w.claimDue <= now || isWait(w.spec)) {
 			b.serve(w)
 			b.serveReady()
 		}

@@ -136,27 +136,3 @@ func isEnd(kind, word string) bool {
 	}
 	return word == "LEFT" || word == "RIGHT"
 }
-
-// waitForReplicas is WAIT without the wait. A sandbox has no replicas, so only the timeout ends it.
-func waitForReplicas(db *database, r request) resp.Value {
-	if _, _, refusal := parseWait(db.clock, r.args); refusal.IsError() {
-		return refusal
-	}
-	return resp.Int(0)
-}
-
-func parseWait(c *clock, args []string) (replicas int32, timeout int64, refusal resp.Value) {
-	wanted, ok := command.Int(args[1])
-	if !ok {
-		return 0, 0, errInteger
-	}
-	switch timeout, ok = command.Int(args[2]); {
-	case !ok:
-		return 0, 0, resp.Error("ERR timeout is not an integer or out of range")
-	case timeout < 0:
-		return 0, 0, resp.Error("ERR timeout is negative")
-	case timeout > c.remaining():
-		return 0, 0, resp.Error("ERR timeout is out of range")
-	}
-	return int32(wanted), timeout, resp.Nil // Redis keeps only 32 bits of the count
-}

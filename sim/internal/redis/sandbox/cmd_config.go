@@ -13,15 +13,12 @@ import (
 
 // ownSettings are those of Redis's settings that have a true value for a sandbox on any backend.
 var ownSettings = map[string]string{
-	"appendonly":             "no",
 	"cluster-enabled":        "no",
 	"databases":              "1",
 	"maxmemory":              strconv.Itoa(MaxBytes),
-	"maxmemory-policy":       "noeviction",
 	"notify-keyspace-events": "",
 	"proto-max-bulk-len":     strconv.Itoa(MaxArgument),
 	"replicaof":              "",
-	"save":                   "",
 	"timeout":                "0",
 }
 
@@ -29,6 +26,7 @@ var ownSettings = map[string]string{
 func configGet(s *Sandbox, _ *Conn, r request) resp.Value {
 	settings := maps.Clone(ownSettings)
 	maps.Copy(settings, s.store.settings())
+	maps.Copy(settings, s.Server.settings.Config())
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if spelling, ok := askedFor(name, r.args[2:]); ok {

@@ -33,7 +33,11 @@ func eval(c *Conn, r request) resp.Value {
 	} else if sha := loadScript(c, source); sha.IsError() {
 		return sha
 	}
-	client := luaClient{conn: c, readOnly: strings.HasSuffix(r.spec.Name, "_RO")}
+	flags := lua.FlagsOf(source)
+	client := luaClient{conn: c, readOnly: strings.HasSuffix(r.spec.Name, "_RO"), mayGrow: flags.Declared}
+	if client.readOnly && flags.Declared && !flags.NoWrites {
+		return resp.Error("ERR Can not execute a script with write flag using *_ro command.")
+	}
 	return client.runOrReplay(func() (resp.Value, error) {
 		return lua.Run(s.Context, source, operands[:keyCount], operands[keyCount:], client.call)
 	})

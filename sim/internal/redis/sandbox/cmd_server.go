@@ -13,10 +13,6 @@ func describeCommands(_ *Sandbox, _ *Conn, r request) resp.Value {
 	return command.Describe(r.spec, r.args)
 }
 
-func role(*Sandbox, *Conn, request) resp.Value {
-	return resp.Array(resp.Bulk("master"), resp.Int(0), resp.Array())
-}
-
 func serverTime(s *Sandbox, _ *Conn, _ request) resp.Value {
 	seconds, microseconds := s.Now()/1000, s.Now()%1000*1000
 	return resp.Bulks(strconv.FormatInt(seconds, 10), strconv.FormatInt(microseconds, 10))
@@ -24,16 +20,20 @@ func serverTime(s *Sandbox, _ *Conn, _ request) resp.Value {
 
 // info describes the sandbox and never the server behind it, which may be shared.
 func info(s *Sandbox, _ *Conn, r request) resp.Value {
+	memory := ""
+	if wantsSection(r.args[1:], "Memory") { // it reads each key that has changed
+		memory = memoryInfo(s)
+	}
 	sections := []struct{ title, fields string }{
 		{"Server", fmt.Sprintf("redis_version:%s redis_mode:standalone uptime_in_seconds:%d",
-			s.store.redisVersion(), (s.Now()-s.clock.epoch)/1000)},
+			s.store.redisVersion(), (s.Now()-s.Server.startedAt)/1000)},
 		{"Clients", fmt.Sprintf("connected_clients:%d blocked_clients:%d pubsub_clients:%d",
 			len(s.clients.open), len(s.blocked.waiters), s.clients.subscribers())},
-		{"Memory", fmt.Sprintf("maxmemory:%d maxmemory_policy:noeviction", MaxBytes)},
-		{"Persistence", "loading:0 aof_enabled:0"},
-		{"Stats", fmt.Sprintf("pubsub_channels:%d pubsub_patterns:%d pubsubshard_channels:%d",
+		{"Memory", memory},
+		{"Persistence", persistenceInfo(&s.Server)},
+		{"Stats", fmt.Sprintf("evicted_keys:%d pubsub_channels:%d pubsub_patterns:%d pubsubshard_channels:%d", s.Server.evictor.count,
 			len(s.broker.topicNames(channel)), len(s.broker.topicNames(pattern)), len(s.broker.topicNames(shard)))},
-		{"Replication", "role:master connected_slaves:0"},
+		{"Replication", replicationInfo(&s.Server)},
 		{"Cluster", "cluster_enabled:0"},
 		{"Keyspace", keyspaceInfo(&s.db.keys, s.Now())},
 	}

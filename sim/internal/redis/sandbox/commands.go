@@ -46,7 +46,6 @@ func init() {
 		"BLPOP BRPOP BZPOPMIN BZPOPMAX": onDatabase(popFirst),
 		"BLMOVE BRPOPLPUSH":             onDatabase(move),
 		"BLMPOP BZMPOP":                 onDatabase(popMany),
-		"WAIT":                          onDatabase(waitForReplicas),
 
 		// cmd_unordered.go
 		"HGETALL HKEYS HVALS":          onDatabase(readHash),
@@ -94,10 +93,16 @@ func init() {
 		// cmd_config.go
 		"CONFIG": configGet,
 
+		// cmd_persistence.go
+		"SAVE":         save,
+		"BGSAVE":       saveInBackground,
+		"LASTSAVE":     lastSave,
+		"WAIT WAITAOF": waitForAcks,
+		"ROLE":         role,
+
 		// cmd_server.go
 		"COMMAND": describeCommands,
 		"INFO":    info,
-		"ROLE":    role,
 		"TIME":    serverTime,
 	} {
 		for name := range strings.FieldsSeq(names) {

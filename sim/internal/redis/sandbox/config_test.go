@@ -10,7 +10,7 @@ import (
 func TestConfigGetTellsWhatIsTrueOfTheSandbox(t *testing.T) {
 	newBench(t).play(`
 		a CONFIG GET maxmemory* => [maxmemory, 67108864, maxmemory-policy, noeviction]
-		a CONFIG GET Save save s?ve DATABASES => [DATABASES, 1, Save, ""]
+		a CONFIG GET Save save s?ve DATABASES => [DATABASES, 1, Save, "3600 1 300 100 60 10000"]
 		a CONFIG GET stream-node-max-[^b]* => [stream-node-max-entries, 100]
 		a CONFIG GET dir 'sav\e' "" => []
 		a CONFIG GET => (error) ERR wrong number of arguments for 'config|get' command
@@ -30,7 +30,7 @@ func TestEachSettingIsOneOfRedis(t *testing.T) {
 		t.Fatal(err)
 	}
 	ours, _ := newBench(t).conn("a").Do([]string{"CONFIG", "GET", "*"})
-	ownValue := []string{"databases", "maxmemory", "proto-max-bulk-len", "save"}
+	ownValue := []string{"databases", "maxmemory", "proto-max-bulk-len", "save"} // a test server may have no snapshots
 	for pair := range slices.Chunk(ours.Texts(), 2) {
 		if value, ok := theirs[pair[0]]; !ok || value != pair[1] && !slices.Contains(ownValue, pair[0]) {
 			t.Errorf("%s is %q, and in Redis %q (%v)", pair[0], pair[1], value, ok)

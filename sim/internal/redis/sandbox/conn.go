@@ -23,16 +23,19 @@ type Conn struct {
 	lastCommand   *command.Spec
 	lastCommandAt int64
 
+	written       int64   // the server's offset after its latest write
 	waiter        *waiter // nil unless it is blocked
 	transaction   transaction
 	subscriptions subscriptions
 	inbox         inbox
 }
 
-// Connect opens a connection.
+// Connect opens a connection. While the server is down, it is closed at once.
 func (s *Sandbox) Connect(name string) *Conn {
 	c := &Conn{Name: name, sandbox: s, transaction: transaction{watchers: s.watchers}}
-	c.open()
+	if c.open(); s.Server.Down() {
+		c.close(errGone)
+	}
 	return c
 }
 
@@ -58,9 +61,14 @@ func (c *Conn) Do(args []string) (reply resp.Value, parked bool) {
 func (c *Conn) route(args []string) (reply resp.Value, blocked bool) {
 	r, refusal := c.sandbox.check(args)
 	c.lastCommand, c.lastCommandAt = r.spec, c.sandbox.Now()
+	if r.conn = c; r.spec != nil {
+		refusal = refusalOf(c.sandbox, r)
+	}
 	switch {
-	case r.spec == nil:
+	case refusal.IsError():
 		return c.transaction.reject(args, refusal), false
+	case c.transaction.open && r.spec.Name == "SAVE":
+		return c.transaction.reject(args, resp.Error("ERR Command not allowed inside a transaction")), false
 	case c.onlyListens() && !allowedWhileSubscribed(r.spec):
 		return c.transaction.reject(args, resp.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / "+
 			"(P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", r.spec.FullName())), false
@@ -159,7 +167,7 @@ func (c *Conn) Close() {
 
 func (c *Conn) open() {
 	now := c.sandbox.Now()
-	c.settings, c.openedAt, c.lastCommandAt = clientSettings{}, now, now
+	c.settings, c.openedAt, c.lastCommandAt, c.written = clientSettings{}, now, now, 0
 	c.sandbox.clients.add(c)
 }
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"reflect"
 	"slices"
 
@@ -16,9 +17,14 @@ type database struct {
 	keys     keyTable
 	random   random
 	onChange func(keyChange)
+	onExpiry func(name string)
 
 	changes uint64 // how many commands and expiries have changed a key
 	expired uint64
+
+	dirty   int64    // the changes as Redis counts them, which is mostly by element
+	dirtyAt int64    // the time of the latest
+	joined  []string // the streams in which the latest write has made a consumer
 }
 
 // apply sends a write to the store and notes what it did.
@@ -58,7 +64,7 @@ func (db *database) write(args ...string) resp.Value {
 	if spec == nil {
 		return refusal
 	}
-	return db.apply(request{spec, args})
+	return db.apply(request{spec: spec, args: args})
 }
 
 // probe reads something that a write changes exactly if it changes the key's
@@ -116,11 +122,9 @@ func (db *database) noteGroups(r request, positions []int) {
 		if k == nil || k.kind != "stream" {
 			continue
 		}
-		if polls && !k.consumers[who] {
-			if k.consumers == nil {
-				k.consumers = map[consumer]bool{}
-			}
-			k.consumers[who] = true
+		k.polls++
+		if polls && k.addConsumer(who) {
+			db.joined = append(db.joined, k.name)
 			db.keys.grow(k, pendingBytes+int64(len(who.name)))
 			db.keys.revise(k)
 		}
@@ -128,7 +132,7 @@ func (db *database) noteGroups(r request, positions []int) {
 		case "XADD", "XCLAIM", "XACKDEL", "XDELEX":
 			db.keys.revise(k)
 		case "XGROUP":
-			k.consumers = nil
+			k.followXgroup(r)
 		}
 	}
 }
@@ -137,7 +141,7 @@ func (db *database) noteGroups(r request, positions []int) {
 func (db *database) noteCopy(name string, from key) {
 	db.keys.remove(name)
 	k := db.keys.add(name, from.kind)
-	k.largest = from.largest
+	k.largest, k.consumers, k.usage = from.largest, maps.Clone(from.consumers), from.usage
 	db.keys.grow(k, from.bytes-keyBytes(from.name)+keyBytes(name))
 	db.keys.expiring.set(k, from.expires)
 	db.touch(name, everything)
@@ -178,6 +182,7 @@ func (db *database) expireKeys() {
 		db.store.call("DEL", name)
 		db.keys.remove(name)
 		db.expired++
+		db.onExpiry(name)
 		db.touch(name, everything)
 	}
 }

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"maps"
+
 	"github.com/tidwall/btree"
 )
 
@@ -18,8 +20,36 @@ type key struct {
 	largest  int64 // at least the size of its largest element
 	measured bool  // bytes is its size
 
-	// consumers have read or claimed before, so an empty poll of theirs changes nothing.
+	// consumers are those of a stream's groups. An empty poll of theirs changes only when they were last seen.
 	consumers map[consumer]bool
+	polls     uint64 // counts the writes to a stream, even those that found nothing
+
+	usage  usage
+	origin origin
+}
+
+// addConsumer reports whether the consumer is new.
+func (k *key) addConsumer(who consumer) bool {
+	if k.consumers[who] {
+		return false
+	}
+	if k.consumers == nil {
+		k.consumers = map[consumer]bool{}
+	}
+	k.consumers[who] = true
+	return true
+}
+
+// followXgroup keeps consumers true after an XGROUP that has succeeded.
+func (k *key) followXgroup(r request) {
+	switch r.spec.Sub {
+	case "CREATECONSUMER":
+		k.addConsumer(consumer{r.args[3], r.args[4]})
+	case "DELCONSUMER":
+		delete(k.consumers, consumer{r.args[3], r.args[4]})
+	case "DESTROY":
+		maps.DeleteFunc(k.consumers, func(who consumer, _ bool) bool { return who.group == r.args[3] })
+	}
 }
 
 // keyTable lists the keys that exist: by name, by age and by when they expire.
@@ -73,7 +103,7 @@ func (t *keyTable) remove(name string) {
 // revise gives a key a new version.
 func (t *keyTable) revise(k *key) {
 	t.lastVersion++
-	k.version, k.measured = t.lastVersion, false
+	k.version, k.measured, k.origin = t.lastVersion, false, origin{}
 }
 
 // grow adds to a key's size, or takes from it.

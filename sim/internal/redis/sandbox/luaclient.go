@@ -42,6 +42,7 @@ func (t *luaTimer) measure(work func()) {
 type luaClient struct {
 	conn     *Conn
 	readOnly bool
+	mayGrow  bool       // a lack of memory no longer stops it: it has begun to write, or was checked before it started
 	read     int64      // the bytes of its replies
 	calls    [][]string // if they are being recorded
 	stopped  resp.Value // the limit that was passed, which no pcall can hide
@@ -125,6 +126,20 @@ func (l *luaClient) execute(args []string) resp.Value {
 	case l.readOnly && r.spec.Is(command.Write):
 		return resp.Error("ERR Write commands are not allowed from read-only scripts.")
 	}
+	s := l.conn.sandbox
+	wants := needsOf(s, r)
+	short := wants & lacking(&s.Server)
+	if l.mayGrow {
+		short &^= needsMemory
+	}
+	if short&needsReplicas != 0 { // in a script, Redis checks this first
+		short = needsReplicas
+	}
+	if short != 0 {
+		return refusalFor(short)
+	}
+	l.mayGrow = l.mayGrow || wants&needsReplicas != 0
+	r.conn = l.conn
 	return l.conn.execute(r)
 }
 

@@ -125,8 +125,8 @@ func TestRandomCommandsDoNotPanic(t *testing.T) {
 
 func TestThemesCoverTheTable(t *testing.T) {
 	// These are about the whole server, or would take a connection out of the test's hands.
-	// Flushing is compared on a server of its own.
-	sent := strings.Fields("AUTH DBSIZE FLUSHALL FLUSHDB INFO KEYS QUIT RANDOMKEY ROLE SCAN SELECT TIME")
+	// Flushing, saving and waiting for the disk are compared on servers of their own.
+	sent := strings.Fields("AUTH BGSAVE DBSIZE FLUSHALL FLUSHDB INFO KEYS LASTSAVE QUIT RANDOMKEY ROLE SAVE SCAN SELECT TIME WAITAOF")
 	for _, th := range slices.Concat(clockedThemes, mirroredThemes) {
 		for _, template := range th.templates {
 			for choice := range strings.SplitSeq(strings.Fields(template)[0], "|") {

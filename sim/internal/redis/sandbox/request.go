@@ -8,12 +8,17 @@ import (
 
 // request is a command that has passed Sandbox.check. Its name, args[0], is in upper case.
 type request struct {
-	spec *command.Spec
-	args []string
+	spec   *command.Spec
+	args   []string
+	conn   *Conn // that sent it, or nil
+	queued bool  // in a transaction
 }
 
 // clone returns a request that may be kept after Conn.Do has returned.
-func (r request) clone() request { return request{r.spec, slices.Clone(r.args)} }
+func (r request) clone() request {
+	r.args = slices.Clone(r.args)
+	return r
+}
 
 // keyPositions returns where the keys are in args.
 func (r request) keyPositions() []int { return r.spec.Keys(r.args) }

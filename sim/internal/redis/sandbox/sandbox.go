@@ -4,7 +4,8 @@
 //
 // A command enters at Conn.Do. It is checked against package command's table, admitted
 // by the meter, and given to its function in handlers. Most commands have none: the
-// database sends those to the backend's store, and notes what they changed.
+// database sends those to the backend's store, and notes what they changed. The [Server] passes
+// each write on to its append-only file and its replica.
 package sandbox
 
 import (
@@ -29,11 +30,14 @@ type Options struct {
 	Reserve func(bytes int64) bool
 	// Veto, if not nil, returns an error for a data command that is to be refused.
 	Veto func(args []string) resp.Value
+	// NeverFails promises that the Server will not be made to fail, nor its Disk be read. Snapshots then copy nothing.
+	NeverFails bool
 }
 
 // Sandbox is one private Redis. It and its connections belong to one goroutine at a time.
 type Sandbox struct {
 	Options
+	Server  Server
 	observe func(c *Conn, args []string, reply resp.Value)
 
 	clock    clock
@@ -74,10 +78,13 @@ func New(store backend.Store, epoch int64, observe func(c *Conn, args []string, 
 			s.watchers.keyChanged(change)
 			s.blocked.keyChanged(change)
 		},
+		onExpiry: func(name string) { s.Server.propagate([]string{"DEL", name}) },
 	}
 	s.meter = meter{options: &s.Options, keys: &s.db.keys, store: &s.store, noteAccident: s.noteAccident}
 	s.blocked = blockedClients{db: &s.db, run: s.run, observe: observe}
 	s.broker = broker{store: &s.store, subscribers: map[topic][]*Conn{}}
+	s.Server.memory = image{Sandbox: s, root: &s.store}
+	s.Server.Configure(DefaultSettings())
 	return s
 }
 
@@ -88,12 +95,13 @@ func (s *Sandbox) Now() int64 { return s.clock.now }
 // things due at once, keys expire first and timeouts come last.
 func (s *Sandbox) Advance(to int64) {
 	for s.Err() == nil {
-		next := min(s.db.keys.expiring.next(), s.blocked.nextTimer())
+		next := min(s.db.keys.expiring.next(), s.blocked.nextTimer(), s.Server.nextTimer())
 		if next > to || next == never {
 			break
 		}
 		s.clock.advance(next)
 		s.db.expireKeys()
+		s.Server.fireTimers()
 		s.blocked.serveReady()
 		s.blocked.fireTimers()
 	}
@@ -179,7 +187,7 @@ func (s *Sandbox) HasScript(source string) bool { return s.luaCache.has(digest(s
 
 // Size is about how much memory the sandbox takes, with its store and its connections.
 func (s *Sandbox) Size() int64 {
-	return memoryPerByte*s.db.keys.bytes + int64(s.luaCache.bytes) + s.clients.memory()
+	return memoryPerByte*s.db.keys.bytes + int64(s.luaCache.bytes) + s.clients.memory() + s.Server.size()
 }
 
 // Err returns the first failure of the backend, or of being Repeatable. After it every reply is an error.
@@ -201,7 +209,7 @@ func (s *Sandbox) check(args []string) (request, resp.Value) {
 	if spec == nil {
 		return request{}, refusal
 	}
-	r := request{spec, args}
+	r := request{spec: spec, args: args}
 	if refusal := checkArguments(r); refusal.IsError() {
 		return request{}, refusal
 	}
@@ -216,6 +224,10 @@ func (s *Sandbox) check(args []string) (request, resp.Value) {
 func (s *Sandbox) run(r request) resp.Value {
 	if refusal := s.meter.admit(r); refusal.IsError() {
 		return refusal
+	}
+	defer s.Server.evictor.noteUse(r)
+	if r.spec.Is(command.Write) {
+		return s.Server.write(r)
 	}
 	return s.perform(r)
 }

@@ -41,7 +41,7 @@ func (b *bench) conn(name string) *sandbox.Conn {
 }
 
 // play runs lines of the form "WHO COMMAND => RESULT". Besides a connection, WHO
-// may be wait, close, inbox or deadline. The result is the reply and then, after
+// may be wait, redis, close, inbox or deadline. The result is the reply and then, after
 // semicolons, whoever was woken. One that ends in ... need only start that way.
 func (b *bench) play(transcript string) {
 	b.t.Helper()
@@ -68,6 +68,8 @@ func (b *bench) act(who string, args []string) []string {
 	case "wait":
 		d, _ := time.ParseDuration(args[0])
 		b.Advance(b.Now() + d.Milliseconds())
+	case "redis":
+		return b.fail(sandbox.Failure(args[0]), args[1:])
 	case "close":
 		b.conn(args[0]).Close()
 	case "inbox":

@@ -16,12 +16,14 @@ type storeClient struct {
 }
 
 // call sends a command. A write goes through database.apply, which notes what it changed.
-func (s *storeClient) call(args ...string) resp.Value {
+func (s *storeClient) call(args ...string) resp.Value { return s.callAt(s.clock.now, args) }
+
+func (s *storeClient) callAt(now int64, args []string) resp.Value {
 	if s.gone() {
 		return s.failure()
 	}
 	var reply resp.Value
-	reply, s.err = s.backend.Do(s.clock.now, args)
+	reply, s.err = s.backend.Do(now, args)
 	if s.err != nil {
 		return s.failure()
 	}
@@ -45,6 +47,12 @@ func (s *storeClient) members(kind, key string) (table [][]resp.Value, refusal r
 		return nil, all
 	}
 	return rows(all, width), resp.Nil
+}
+
+func (s *storeClient) reload(key string, how backend.Loading) {
+	if !s.gone() {
+		s.err = s.backend.Reload(s.clock.now, key, how)
+	}
 }
 
 func (s *storeClient) listen(sub backend.Subscription, on bool) {

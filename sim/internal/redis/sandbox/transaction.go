@@ -38,6 +38,7 @@ func (t *transaction) enqueue(r request) resp.Value {
 		if t.bytes > MaxBytes {
 			return t.reject(r.args, overLimit("a transaction may queue", MaxBytes, "bytes"))
 		}
+		r.queued = true
 		t.queue = append(t.queue, r.clone())
 	}
 	return resp.Status("QUEUED")

@@ -12,7 +12,6 @@ import (
 // waiter is a blocked command. Like Redis, the sandbox serves it by running it again.
 type waiter struct {
 	request
-	conn     *Conn
 	retry    request // with each `$` as the ID it stood for
 	keys     []string
 	kind     string // the type of key that can serve it
@@ -27,9 +26,9 @@ type waiter struct {
 }
 
 // foundNothing reports whether a blocking command that has this reply may now wait.
-func foundNothing(r request, reply resp.Value) bool {
-	if r.spec.Name == "WAIT" {
-		return !reply.IsError()
+func foundNothing(c *clock, r request, reply resp.Value) bool {
+	if isWait(r.spec) {
+		return !hasEnough(c, r, reply)
 	}
 	return reply.IsNil()
 }
@@ -50,7 +49,7 @@ func newWaiter(db *database, r request) *waiter {
 		w.keys = append(w.keys, r.args[i])
 	}
 	switch r.spec.Name {
-	case "WAIT":
+	case "WAIT", "WAITAOF":
 	case "XREAD", "XREADGROUP":
 		w.kind = "stream"
 		if read := command.ParseRead(r.args); read.Group == 0 {
@@ -78,9 +77,9 @@ func blockingTimeout(c *clock, r request) (timeout int64, waits bool) {
 		}
 		timeout, _ = command.Int(r.args[at])
 		return timeout, true
-	case "WAIT":
-		replicas, timeout, _ := parseWait(c, r.args)
-		return timeout, replicas > 0
+	case "WAIT", "WAITAOF":
+		_, timeout, _ = parseWait(c, r.args)
+		return timeout, true
 	default:
 		timeout, _ = popTimeout(c, r.args)
 		return timeout, true
@@ -117,7 +116,12 @@ func (w *waiter) scheduleClaim(db *database) {
 }
 
 // nextTimer returns when the clock alone will wake w, or never.
-func (w *waiter) nextTimer() int64 { return min(w.deadline, w.claimDue) }
+func (w *waiter) nextTimer() int64 {
+	if isWait(w.spec) {
+		return min(w.deadline, w.conn.sandbox.Server.nextAck())
+	}
+	return min(w.deadline, w.claimDue)
+}
 
 // wokenBy reports whether w should try again after a change.
 func (w *waiter) wokenBy(change keyChange, keys *keyTable) bool {
@@ -132,8 +136,8 @@ func (w *waiter) wokenBy(change keyChange, keys *keyTable) bool {
 }
 
 func (w *waiter) timeoutReply() resp.Value {
-	if w.spec.Name == "WAIT" {
-		return resp.Int(0)
+	if isWait(w.spec) {
+		return waitForAcks(w.conn.sandbox, nil, w.request)
 	}
 	return resp.NilArray
 }

@@ -60,6 +60,28 @@ func (db *DB) Rename(from, to string) {
 // Copy duplicates the stream at from, which must exist, with its groups.
 func (db *DB) Copy(from, to string) { db.streams[to] = db.streams[from].clone() }
 
+// SortDeliveries puts the deliveries of each millisecond in the order of their IDs. The stream must exist.
+func (db *DB) SortDeliveries(key string) {
+	for _, g := range db.streams[key].groups {
+		for _, p := range g.pending.Items() {
+			if p.owner != nil {
+				g.assign(p.id, p.owner, p.deliveredAt)
+			}
+		}
+	}
+}
+
+// TouchConsumers has each consumer be seen at now, and active then if it ever was. The stream must exist.
+func (db *DB) TouchConsumers(key string, now int64) {
+	for _, g := range db.streams[key].groups {
+		for _, c := range g.consumers.Scan {
+			if c.seenAt = now; c.activeAt != never {
+				c.activeAt = now
+			}
+		}
+	}
+}
+
 // find returns the stream at key, or nil if the key is unused.
 func (db *DB) find(key string) (*stream, error) {
 	s := db.streams[key]
