@@ -70,6 +70,7 @@ type Form struct {
 	Code, Language string
 	Before, After  string // the lines around the pieces of an order
 	Scenario       *sim.Scenario
+	Workers        sim.Workers   // that run the program of a fix or an order
 	OnStage        *sim.Exercise // the scenario's exercise that a console or a break embeds
 }
 

@@ -33,12 +33,14 @@ type explorer struct {
 func readExplorer(x *exerciseReader, program string) explorer {
 	sc := x.scenario()
 	x.exercise.Form.Language = stage.LanguageOf(program)
-	return explorer{
+	e := explorer{
 		scenario: sc,
 		language: x.exercise.Form.Language,
 		replaced: findProgram(sc, x.get("program").Trimmed(), x.get("scenario").TextLine()),
 		sameName: x.get("restart").OneOfAnyCase("new-name", "same-name") == "same-name",
 	}
+	x.exercise.Form.Workers = sim.Workers{Program: e.replaced.Name, SameName: e.sameName}
+	return e
 }
 
 func (x explorer) try(ctx context.Context, source string) (Verdict, error) {
