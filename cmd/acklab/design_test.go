@@ -162,19 +162,19 @@ var simOrder = [][]string{
 	{"sim/share", "sim/testenv", "sim/internal/spell", "sim/internal/proc", "sim/words/internal"},
 	{"sim/internal/jail", "sim/yamlfile", "sim/words/reason"},
 	{"sim/internal/redis"},
-	{"sim/internal/engine/program", "sim/bench"},
+	{"sim/internal/engine/program", "sim/bench", "sim/internal/survey"},
 	{"sim/internal/engine/scenario"},
 	{"sim/internal/engine/fate"},
 	{"sim/internal/engine/world"},
 	{"sim/internal/engine/cause", "sim/internal/engine/journal"},
-	{"sim/internal/engine/trial"},
+	{"sim/internal/engine/trial", "sim/internal/finding"},
 	{"sim/internal/engine/grader"},
 	{"sim/internal/engine/play"},
 	{"sim/internal/engine/edit", "sim/internal/engine/grading"},
 	{"sim/words"},
 	{"sim"},
 	{"sim/stage", "sim/gradetest", "sim/internal/mutants"},
-	{"sim/live"},
+	{"sim/live", "sim/inspect"},
 }
 
 // placeInSim returns the most specific part that a package is under, and its row.
