@@ -22,7 +22,7 @@ import (
 
 const benchPassword = "hunter2"
 
-func freeAddress(t *testing.T) string {
+func freeAddress(t testing.TB) string {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -39,7 +39,7 @@ type benchServer struct {
 	process   *os.Process
 }
 
-func startBenchServer(t *testing.T) benchServer {
+func startBenchServer(t testing.TB) benchServer {
 	t.Helper()
 	addr := freeAddress(t)
 	_, port, _ := net.SplitHostPort(addr)

@@ -144,7 +144,7 @@ func TestEveryCommandInTheTextOrTheHelpIsOneThatAcklabTakes(t *testing.T) {
 			t.Errorf("%s: %v", line, err)
 		}
 	}
-	help, reference := succeed(t, ".", "acklab", "--help"), readText(t, repository, "docs/cli.md")+readText(t, repository, "docs/grading.md")
+	help, reference := succeed(t, ".", "acklab", "--help"), readText(t, repository, "docs/cli.md")+readText(t, repository, "docs/grading.md")+readText(t, repository, "docs/inspect.md")
 	for _, command := range newParser().Model.Children {
 		if !regexp.MustCompile(`(?s)Examples:.*  acklab ` + strings.TrimSuffix(command.Name, "serve")).MatchString(help) {
 			t.Errorf("the help has no example of %s", command.Name)

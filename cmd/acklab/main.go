@@ -35,6 +35,7 @@ type cli struct {
 	Explore exploreCmd `cmd:"" help:"Try every fault at every point of a scenario's workers. Exits as check does."`
 	Grade   gradeCmd   `cmd:"" help:"Put a real worker, in any language, through every fault of a task. Exits as check does."`
 	Check   checkCmd   `cmd:"" help:"Check scenarios and lessons: their expectations, exercises and links. Exits 0 if they pass, 1 if one fails, 2 if one cannot run."`
+	Inspect inspectCmd `cmd:"" help:"Read the streams of a Redis of your own, and say what is wrong. Changes nothing. Exits 0 if no stream has a finding, 1 if one has, 2 if it cannot look."`
 	Bench   benchCmd   `cmd:"" help:"Time XADD, LPUSH and PUBLISH on a Redis of your own."`
 	New     newCmd     `cmd:"" help:"Write a worker to be graded, in Go, Python or JavaScript, or a scenario or a lesson to build on."`
 
@@ -57,8 +58,12 @@ func (f redisFlag) backend(ctx context.Context) (*sim.Backend, error) {
 	return sim.Dial(ctx, f.Redis)
 }
 
-// credentials matches the start of a misplaced URL, which the parser repeats with its password.
-var credentials = regexp.MustCompile(`[^\s"]*@`)
+// The parser repeats a misplaced URL with its passwords: one before the host, and one in a Sentinel's query.
+var credentials, queryPassword = regexp.MustCompile(`\w+://.*@|[^\s"]*@`), regexp.MustCompile(`password=.*`)
+
+func withoutPasswords(text string) string {
+	return queryPassword.ReplaceAllString(credentials.ReplaceAllString(text, "…@"), "password=…")
+}
 
 func newParser(options ...kong.Option) *kong.Kong {
 	return kong.Must(&cli{}, append(options,
@@ -83,7 +88,7 @@ func run(args []string) int {
 	parser := newParser(kong.BindTo(ctx, (*context.Context)(nil)), kong.BindTo(os.Stdout, (*io.Writer)(nil)))
 	command, err := parser.Parse(args)
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "acklab: %v\nRun \"acklab --help\" for the commands and their flags.\n", credentials.ReplaceAllString(err.Error(), "…@"))
+		fmt.Fprintf(os.Stderr, "acklab: %v\nRun \"acklab --help\" for the commands and their flags.\n", withoutPasswords(err.Error()))
 		return exitCannotRun
 	}
 	var code exit
