@@ -12,7 +12,7 @@ import (
 )
 
 // fillStream adds ARGV[1] entries of ARGV[2] bytes, with a group that has finished ARGV[3] of them
-// and holds the next ARGV[4]. It then deletes the last entry that is held, so that each must be looked up.
+// and holds the next ARGV[4]. It then deletes the last entry that is held, so that all must be checked.
 const fillStream = `
 local count, finished, held = tonumber(ARGV[1]), tonumber(ARGV[3]), tonumber(ARGV[4])
 local value = string.rep('x', ARGV[2])

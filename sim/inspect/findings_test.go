@@ -45,6 +45,7 @@ var states = map[string]struct{ build, want, old string }{
 	"on the third page": {group + "ADD 1200; " + readAll + "; XCLAIM K g b 0 1100 IDLE 600000 JUSTID; XDEL K 1150", "pending-deleted 1, abandoned 1", same},
 	"many abandoned":    {group + "ADD 14; " + readAll + "; XCLAIM K g b 0 1 2 3 4 5 6 7 8 9 10 11 12 IDLE 600000", "abandoned 12", same},
 	"many trimmed":      {group + "ADD 19; " + readAll + "; XTRIM K MAXLEN 4", "pending-deleted 15", same},
+	"far apart":         {"ADD 400; XGROUP CREATE K g $; XCLAIM K g a 0 10 40 70 100 130 160 190 220 250 280 310 340 370 400 FORCE; XDEL K 40 41 340 400", "pending-deleted 3", same},
 	"poison":            {group + "ADD 5; " + readAll + "; XCLAIM K g b 0 2 RETRYCOUNT 10 JUSTID", "poison 1", same},
 	"pending, trimmed":  {group + "ADD 5; " + readAll + "; XCLAIM K g b 0 1 IDLE 600000 RETRYCOUNT 50; XTRIM K MAXLEN 3", "pending-deleted 2", same},
 	"pending, deleted":  {group + "ADD 5; " + readAll + "; XDEL K 2 5", "pending-deleted 2", same},

@@ -177,7 +177,7 @@ func (s *script) fields(e survey.Entry, place, bytes int) (fields []string) {
 		fields = append(fields, pair...)
 	}
 	if fields == nil {
-		return []string{"name", fmt.Sprint("entry-", place+1)}
+		return []string{"entry", fmt.Sprint("#", place+1)}
 	}
 	return fields
 }

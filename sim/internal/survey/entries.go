@@ -23,6 +23,9 @@ const (
 	pageBytes   = 128 << 10
 )
 
+// Looking up one entry costs the server about as much as lookUpCost in a range. So a few are never worth a range.
+const lookUpCost, fewLookUps = 4, 10
+
 // What is kept of an entry's payload.
 const (
 	textsKept = 64
@@ -141,6 +144,30 @@ func (r *entryReader) count(ctx context.Context, after, last ID, most int64) (n 
 		}
 	})
 	return n, first, err
+}
+
+// missing returns those of some entries, which are in order, that are not in the stream. While they lie
+// close together, as pending entries mostly do, one range answers for many. The rest are looked up.
+func (r *entryReader) missing(ctx context.Context, ids []ID) (map[ID]bool, error) {
+	missing := make(map[ID]bool, len(ids))
+	for _, id := range ids {
+		missing[id] = true
+	}
+	found := func(e resp.Value) { delete(missing, parseID(e.At(0).Str)) }
+	for dense := true; dense && len(ids) > fewLookUps; {
+		asked, reached := r.page, ID{}
+		n, err := r.walk(ctx, span{"XRANGE", ids[0].String(), ids[len(ids)-1].String(), asked}, func(e resp.Value) {
+			found(e)
+			reached = parseID(e.At(0).Str)
+		})
+		if err != nil || n < asked {
+			return missing, err
+		}
+		before := len(ids)
+		ids = slices.DeleteFunc(ids, func(id ID) bool { return !reached.Less(id) })
+		dense = int64(before-len(ids))*lookUpCost >= asked
+	}
+	return missing, r.lookUp(ctx, ids, found)
 }
 
 // lookUp visits those of the entries that exist.

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
 const (
@@ -79,16 +77,20 @@ func (g *Group) note(p Pending, limits Limits) {
 // deleted tells which of some pending entries are no longer in the stream. It looks up only those
 // that XDEL may have taken: a trim takes what is below the first entry, and nothing else that is pending.
 func (r *streamReader) deleted(ctx context.Context, page []Pending) (map[ID]bool, error) {
-	s, deleted := r.stream, map[ID]bool{}
-	var unsure []ID
+	s := r.stream
+	var trimmed, unsure []ID
 	for _, p := range page {
 		switch {
 		case !s.HasIDs, s.Last.Less(p.ID):
 		case s.Length == 0, p.ID.Less(s.First):
-			deleted[p.ID] = true
+			trimmed = append(trimmed, p.ID)
 		case s.Added == Unknown, !s.MaxDeleted.Less(p.ID):
-			deleted[p.ID], unsure = true, append(unsure, p.ID)
+			unsure = append(unsure, p.ID)
 		}
 	}
-	return deleted, r.lookUp(ctx, unsure, func(e resp.Value) { delete(deleted, parseID(e.At(0).Str)) })
+	deleted, err := r.missing(ctx, unsure)
+	for _, id := range trimmed {
+		deleted[id] = true
+	}
+	return deleted, err
 }
