@@ -4,26 +4,125 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  acks-first: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            r.xack("orders", "workers", id)
-            work(fields["order"])  # send the email
-  acks-last: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-            r.xack("orders", "workers", id)
-  noack: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=3, block=0, noack=True)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
+  acks-first:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              r.xack("orders", "workers", id)
+              work(fields["order"])  # send the email
+  acks-last:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+              r.xack("orders", "workers", id)
+  noack:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    3,
+      			Block:    0, // wait for ever
+      			NoAck:    true,
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=3, block=0, noack=True)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
 actors:
   worker: {program: acks-first, job: email}
 steps:
@@ -50,7 +149,7 @@ steps:
     id: gone
 
   - reset: Work, then XACK
-    say: "Now swap the last two lines: first the email, then `XACK`."
+    say: "Now swap the two: first the email, then `XACK`."
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 3}
   - {start: worker, program: acks-last}

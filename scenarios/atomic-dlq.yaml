@@ -5,44 +5,264 @@ dlq: orders:dlq
 jobs:
   email: {takes: 1s, group: workers, fails: [order-2]}
 programs:
-  ack-then-add: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me, 10000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            sent = work(fields["order"], key=id)
-            r.xack("orders", "workers", id)
-            if not sent:  # a bad address: do not retry
-                r.xadd("orders:dlq", fields)
-  add-then-ack: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me, 10000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            sent = work(fields["order"], key=id)
-            if not sent:  # a bad address: do not retry
-                r.xadd("orders:dlq", fields)
-            r.xack("orders", "workers", id)
-  together: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me, 10000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            sent = work(fields["order"], key=id)
-            both = r.pipeline()  # MULTI ... EXEC
-            if not sent:  # a bad address: do not retry
-                both.xadd("orders:dlq", fields)
-            both.xack("orders", "workers", id)
-            both.execute()
+  ack-then-add:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			failed := work(order, m.ID) != nil
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      			if failed { // a bad address: do not retry
+      				err = rdb.XAdd(ctx, &redis.XAddArgs{
+      					Stream: "orders:dlq",
+      					Values: m.Values,
+      				}).Err()
+      				if err != nil {
+      					return err
+      				}
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me, 10000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              sent = work(fields["order"], key=id)
+              r.xack("orders", "workers", id)
+              if not sent:  # a bad address: do not retry
+                  r.xadd("orders:dlq", fields)
+  add-then-ack:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			failed := work(order, m.ID) != nil
+      			if failed { // a bad address: do not retry
+      				err = rdb.XAdd(ctx, &redis.XAddArgs{
+      					Stream: "orders:dlq",
+      					Values: m.Values,
+      				}).Err()
+      				if err != nil {
+      					return err
+      				}
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me, 10000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              sent = work(fields["order"], key=id)
+              if not sent:  # a bad address: do not retry
+                  r.xadd("orders:dlq", fields)
+              r.xack("orders", "workers", id)
+  together:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			failed := work(order, m.ID) != nil
+      			both := rdb.TxPipeline() // MULTI ... EXEC
+      			if failed {              // a bad address: do not retry
+      				both.XAdd(ctx, &redis.XAddArgs{
+      					Stream: "orders:dlq",
+      					Values: m.Values,
+      				})
+      			}
+      			both.XAck(ctx, "orders", "workers", m.ID)
+      			if _, err := both.Exec(ctx); err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me, 10000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              sent = work(fields["order"], key=id)
+              both = r.pipeline()  # MULTI ... EXEC
+              if not sent:  # a bad address: do not retry
+                  both.xadd("orders:dlq", fields)
+              both.xack("orders", "workers", id)
+              both.execute()
 actors:
   worker: {program: ack-then-add, job: email}
 steps:

@@ -5,35 +5,257 @@ dlq: orders:dlq
 jobs:
   email: {takes: 1s, group: workers, crashes: [order-2]}
 programs:
-  checks-after: |
-    S, G = "orders", "workers"
-    while True:
-        batch = r.xautoclaim(S, G, me, 10000, count=1)[1]
-        if not batch:
-            read = r.xreadgroup(G, me, {S: ">"}, 1, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            if work(fields["order"], key=id):
-                r.xack(S, G, id)
-                continue
-            rows = r.xpending_range(S, G, id, id, 1)
-            if rows and rows[0]["times_delivered"] >= 3:
-                both = r.pipeline().xadd("orders:dlq", fields)
-                both.xack(S, G, id).execute()
-  checks-before: |
-    S, G = "orders", "workers"
-    while True:
-        batch = r.xautoclaim(S, G, me, 10000, count=1)[1]
-        if not batch:
-            read = r.xreadgroup(G, me, {S: ">"}, 1, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            rows = r.xpending_range(S, G, id, id, 1)
-            if rows and rows[0]["times_delivered"] > 3:
-                both = r.pipeline().xadd("orders:dlq", fields)
-                both.xack(S, G, id).execute()
-            elif work(fields["order"], key=id):
-                r.xack(S, G, id)
+  checks-after:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			if err := handle(ctx, rdb, m); err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      func handle(
+      	ctx context.Context, rdb *redis.Client, m redis.XMessage,
+      ) error {
+      	order := m.Values["order"].(string)
+      	if err := work(order, m.ID); err == nil {
+      		return rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      	}
+      	n, err := deliveries(ctx, rdb, m.ID)
+      	if err != nil {
+      		return err
+      	}
+      	if n >= 3 {
+      		return setAside(ctx, rdb, m)
+      	}
+      	return nil // it stays pending, for another try
+      }
+
+      // deliveries is 0 for an entry that is not pending.
+      func deliveries(
+      	ctx context.Context, rdb *redis.Client, id string,
+      ) (int64, error) {
+      	rows, err := rdb.XPendingExt(ctx, &redis.XPendingExtArgs{
+      		Stream: "orders",
+      		Group:  "workers",
+      		Start:  id,
+      		End:    id,
+      		Count:  1,
+      	}).Result()
+      	if err != nil || len(rows) == 0 {
+      		return 0, err
+      	}
+      	return rows[0].RetryCount, nil
+      }
+
+      // setAside moves an entry to the dead-letter queue.
+      func setAside(
+      	ctx context.Context, rdb *redis.Client, m redis.XMessage,
+      ) error {
+      	both := rdb.TxPipeline() // MULTI ... EXEC
+      	both.XAdd(ctx, &redis.XAddArgs{
+      		Stream: "orders:dlq",
+      		Values: m.Values,
+      	})
+      	both.XAck(ctx, "orders", "workers", m.ID)
+      	_, err := both.Exec(ctx)
+      	return err
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      		Count:    1,
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      S, G = "orders", "workers"
+      while True:
+          batch = r.xautoclaim(S, G, me, 10000, count=1)[1]
+          if not batch:
+              read = r.xreadgroup(G, me, {S: ">"}, 1, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              if work(fields["order"], key=id):
+                  r.xack(S, G, id)
+                  continue
+              rows = r.xpending_range(S, G, id, id, 1)
+              if rows and rows[0]["times_delivered"] >= 3:
+                  both = r.pipeline().xadd("orders:dlq", fields)
+                  both.xack(S, G, id).execute()
+  checks-before:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			if err := handle(ctx, rdb, m); err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      func handle(
+      	ctx context.Context, rdb *redis.Client, m redis.XMessage,
+      ) error {
+      	n, err := deliveries(ctx, rdb, m.ID)
+      	if err != nil {
+      		return err
+      	}
+      	if n > 3 {
+      		return setAside(ctx, rdb, m)
+      	}
+      	order := m.Values["order"].(string)
+      	if err := work(order, m.ID); err != nil {
+      		return nil // it stays pending, for another try
+      	}
+      	return rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      }
+
+      // deliveries is 0 for an entry that is not pending.
+      func deliveries(
+      	ctx context.Context, rdb *redis.Client, id string,
+      ) (int64, error) {
+      	rows, err := rdb.XPendingExt(ctx, &redis.XPendingExtArgs{
+      		Stream: "orders",
+      		Group:  "workers",
+      		Start:  id,
+      		End:    id,
+      		Count:  1,
+      	}).Result()
+      	if err != nil || len(rows) == 0 {
+      		return 0, err
+      	}
+      	return rows[0].RetryCount, nil
+      }
+
+      // setAside moves an entry to the dead-letter queue.
+      func setAside(
+      	ctx context.Context, rdb *redis.Client, m redis.XMessage,
+      ) error {
+      	both := rdb.TxPipeline() // MULTI ... EXEC
+      	both.XAdd(ctx, &redis.XAddArgs{
+      		Stream: "orders:dlq",
+      		Values: m.Values,
+      	})
+      	both.XAck(ctx, "orders", "workers", m.ID)
+      	_, err := both.Exec(ctx)
+      	return err
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      		Count:    1,
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      S, G = "orders", "workers"
+      while True:
+          batch = r.xautoclaim(S, G, me, 10000, count=1)[1]
+          if not batch:
+              read = r.xreadgroup(G, me, {S: ">"}, 1, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              rows = r.xpending_range(S, G, id, id, 1)
+              if rows and rows[0]["times_delivered"] > 3:
+                  both = r.pipeline().xadd("orders:dlq", fields)
+                  both.xack(S, G, id).execute()
+              elif work(fields["order"], key=id):
+                  r.xack(S, G, id)
 actors:
   worker: {program: checks-after, job: email, restart: 5s}
 steps:

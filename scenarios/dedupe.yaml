@@ -4,40 +4,260 @@ queue: orders
 jobs:
   charge: {takes: 1s, group: workers}
 programs:
-  marks-first: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me, 10000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            if r.set("processed:" + id, 1, nx=True):
-                work(fields["order"])  # charge the card
-            r.xack("orders", "workers", id)
-  marks-after: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me, 10000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            if not r.exists("processed:" + id):
-                work(fields["order"])  # charge the card
-                r.set("processed:" + id, 1)
-            r.xack("orders", "workers", id)
-  sends-a-key: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me, 10000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            # The payment service remembers each key.
-            work(fields["order"], key=id)
-            r.xack("orders", "workers", id)
+  marks-first:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			mark := "processed:" + m.ID
+      			first, err := rdb.SetNX(ctx, mark, 1, 0).Result()
+      			if err != nil {
+      				return err
+      			}
+      			if first {
+      				order := m.Values["order"].(string)
+      				if err := work(order, ""); err != nil {
+      					return err
+      				}
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me, 10000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              if r.set("processed:" + id, 1, nx=True):
+                  work(fields["order"])  # charge the card
+              r.xack("orders", "workers", id)
+  marks-after:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			mark := "processed:" + m.ID
+      			found, err := rdb.Exists(ctx, mark).Result()
+      			if err != nil {
+      				return err
+      			}
+      			if found == 0 {
+      				order := m.Values["order"].(string)
+      				if err := work(order, ""); err != nil {
+      					return err
+      				}
+      				err = rdb.Set(ctx, mark, 1, 0).Err()
+      				if err != nil {
+      					return err
+      				}
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me, 10000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              if not r.exists("processed:" + id):
+                  work(fields["order"])  # charge the card
+                  r.set("processed:" + id, 1)
+              r.xack("orders", "workers", id)
+  sends-a-key:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			// The payment service remembers each key.
+      			if err := work(order, m.ID); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me, 10000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              # The payment service remembers each key.
+              work(fields["order"], key=id)
+              r.xack("orders", "workers", id)
 actors:
   worker-1: {program: marks-first, job: charge}
   worker-2: {program: marks-first, job: charge}

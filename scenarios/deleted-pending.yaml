@@ -5,30 +5,179 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  claims: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me,
-                             60000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me,
-                {"orders": ">"}, count=3, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            if work(fields["order"], key=id):
-                r.xack("orders", "workers", id)
-  reports: |
-    while True:
-        _, batch, deleted = r.xautoclaim("orders",
-                                "workers", me, 60000)
-        for id in deleted:  # no longer pending
-            r.xadd("orders:missing", {"original_id": id})
-        if not batch:
-            read = r.xreadgroup("workers", me,
-                {"orders": ">"}, count=3, block=5000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            if work(fields["order"], key=id):
-                r.xack("orders", "workers", id)
+  claims:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				continue // it stays pending
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for a minute.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  time.Minute,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    3,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me,
+                               60000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me,
+                  {"orders": ">"}, count=3, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              if work(fields["order"], key=id):
+                  r.xack("orders", "workers", id)
+  reports:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				continue // it stays pending
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for a minute,
+      // and reports the entries that are gone.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	args := &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  time.Minute,
+      		Start:    "0-0",
+      	}
+      	cmd := rdb.XAutoClaimWithDeleted(ctx, args)
+      	batch, _, deleted, err := cmd.Result()
+      	if err != nil {
+      		return nil, err
+      	}
+      	for _, id := range deleted { // no longer pending
+      		err := rdb.XAdd(ctx, &redis.XAddArgs{
+      			Stream: "orders:missing",
+      			Values: []string{"original_id", id},
+      		}).Err()
+      		if err != nil {
+      			return nil, err
+      		}
+      	}
+      	return batch, nil
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    3,
+      		Block:    5 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          _, batch, deleted = r.xautoclaim("orders",
+                                  "workers", me, 60000)
+          for id in deleted:  # no longer pending
+              r.xadd("orders:missing", {"original_id": id})
+          if not batch:
+              read = r.xreadgroup("workers", me,
+                  {"orders": ">"}, count=3, block=5000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              if work(fields["order"], key=id):
+                  r.xack("orders", "workers", id)
 actors:
   worker-1: {program: claims, job: email}
   worker-2: {program: claims, job: email}

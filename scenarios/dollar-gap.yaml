@@ -4,21 +4,91 @@ queue: orders
 jobs:
   email: {takes: 1s}
 programs:
-  from-now: |
-    cursor = "$"
-    while True:
-        read = r.xread({"orders": cursor}, count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-            cursor = id
-  saves-its-place: |
-    cursor = r.get("mailer:cursor") or "0"
-    while True:
-        read = r.xread({"orders": cursor}, count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-            cursor = id
-            r.set("mailer:cursor", cursor)
+  from-now:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	cursor := "$"
+      	for {
+      		read, err := rdb.XRead(ctx, &redis.XReadArgs{
+      			Streams: []string{"orders", cursor},
+      			Count:   1,
+      			Block:   0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			cursor = m.ID
+      		}
+      	}
+      }
+    python: |
+      cursor = "$"
+      while True:
+          read = r.xread({"orders": cursor}, count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+              cursor = id
+  saves-its-place:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	cursor, err := rdb.Get(ctx, "mailer:cursor").Result()
+      	if errors.Is(err, redis.Nil) {
+      		cursor = "0" // the very first start
+      	} else if err != nil {
+      		return err
+      	}
+      	for {
+      		read, err := rdb.XRead(ctx, &redis.XReadArgs{
+      			Streams: []string{"orders", cursor},
+      			Count:   1,
+      			Block:   0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			cursor = m.ID
+      			err = rdb.Set(ctx, "mailer:cursor", cursor, 0).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      cursor = r.get("mailer:cursor") or "0"
+      while True:
+          read = r.xread({"orders": cursor}, count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+              cursor = id
+              r.set("mailer:cursor", cursor)
 actors:
   mailer: {program: from-now, job: email}
 explore:
@@ -37,7 +107,7 @@ steps:
   - ask:
       question: Both are safe in the stream. The mailer is about to start again. Which order will it email first?
       choices:
-        - {text: order-1, why: "That would take the cursor `0`. Look at the program's first line."}
+        - {text: order-1, why: "That would take the cursor `0`. Look at what `cursor` is when the program starts."}
         - {text: order-2, why: "Its place was in a variable, which died with it. Redis does not remember an `XREAD`."}
         - {text: Neither of them, correct: true, why: "It starts at `$` again, and the end of the stream is now order-3."}
   - {start: mailer, say: "It starts at `$` again. That now means order-3, so it waits for what comes **after** order-3."}

@@ -5,20 +5,88 @@ jobs:
   email: {takes: 1s}
   count: {takes: 1s}
 programs:
-  in-workers: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])
-            r.xack("orders", "workers", id)
-  in-stats: |
-    while True:
-        read = r.xreadgroup("stats", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])
-            r.xack("orders", "stats", id)
+  in-workers:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])
+              r.xack("orders", "workers", id)
+  in-stats:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "stats",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "stats", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("stats", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])
+              r.xack("orders", "stats", id)
 actors:
   mailer: {program: in-workers, job: email}
   counter: {program: in-workers, job: count}

@@ -4,33 +4,193 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  forgetful: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-  claims-only: |
-    while True:
-        # Take over whatever has been idle for 30 s.
-        batch = r.xautoclaim("orders", "workers", me, 30000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=10000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            work(fields["order"])  # send the email
-  acknowledges: |
-    while True:
-        # Take over whatever has been idle for 30 s.
-        batch = r.xautoclaim("orders", "workers", me, 30000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=10000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            work(fields["order"])  # send the email
-            r.xack("orders", "workers", id)
+  forgetful:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+  claims-only:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 30 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  30 * time.Second,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    10 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          # Take over whatever has been idle for 30 s.
+          batch = r.xautoclaim("orders", "workers", me, 30000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=10000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              work(fields["order"])  # send the email
+  acknowledges:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 30 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  30 * time.Second,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    10 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          # Take over whatever has been idle for 30 s.
+          batch = r.xautoclaim("orders", "workers", me, 30000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=10000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              work(fields["order"])  # send the email
+              r.xack("orders", "workers", id)
 actors:
   worker: {program: forgetful, job: email}
 steps:
@@ -65,7 +225,7 @@ steps:
   - expect: {duplicated: 3, performed: {worker: 9}}
 
   - reset: With XACK
-    say: "Now the fix, which is one line: `XACK` after the work."
+    say: "Now the fix, which is one command: `XACK` after the work."
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 3}
   - start: worker

@@ -4,24 +4,115 @@ queue: orders
 jobs:
   email: {takes: 1s}
 programs:
-  expects-a-group: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=5000)
-        for id, fields in read[0][1] if read else []:
-            work(fields["order"])  # send the email
-            r.xack("orders", "workers", id)
-  creates-it: |
-    _, error = attempt(r.xgroup_create, "orders",
-                       "workers", "0", mkstream=True)
-    if error and "BUSYGROUP" not in error:
-        fail(error)
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=5000)
-        for id, fields in read[0][1] if read else []:
-            work(fields["order"])  # send the email
-            r.xack("orders", "workers", id)
+  expects-a-group:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    5 * time.Second,
+      		}).Result()
+      		if errors.Is(err, redis.Nil) {
+      			continue // nothing came in time
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=5000)
+          for id, fields in read[0][1] if read else []:
+              work(fields["order"])  # send the email
+              r.xack("orders", "workers", id)
+  creates-it:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	if err := createGroup(ctx, rdb); err != nil {
+      		return err
+      	}
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    5 * time.Second,
+      		}).Result()
+      		if errors.Is(err, redis.Nil) {
+      			continue // nothing came in time
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // createGroup is safe to call at every start.
+      func createGroup(ctx context.Context, rdb *redis.Client) error {
+      	err := rdb.XGroupCreateMkStream(
+      		ctx, "orders", "workers", "0").Err()
+      	if redis.HasErrorPrefix(err, "BUSYGROUP") {
+      		return nil // it exists already
+      	}
+      	return err
+      }
+    python: |
+      _, error = attempt(r.xgroup_create, "orders",
+                         "workers", "0", mkstream=True)
+      if error and "BUSYGROUP" not in error:
+          fail(error)
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=5000)
+          for id, fields in read[0][1] if read else []:
+              work(fields["order"])  # send the email
+              r.xack("orders", "workers", id)
 actors:
   worker-1: {program: expects-a-group, job: email}
   worker-2: {program: expects-a-group, job: email}

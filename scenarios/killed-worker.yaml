@@ -4,24 +4,125 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  reads-only: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=3, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-            r.xack("orders", "workers", id)
-  claims: |
-    while True:
-        # Take over whatever has been idle for 60 s.
-        batch = r.xautoclaim("orders", "workers", me, 60000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=3, block=3000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            work(fields["order"])  # send the email
-            r.xack("orders", "workers", id)
+  reads-only:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    3,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=3, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+              r.xack("orders", "workers", id)
+  claims:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for a minute.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  time.Minute,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    3,
+      		Block:    3 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          # Take over whatever has been idle for 60 s.
+          batch = r.xautoclaim("orders", "workers", me, 60000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=3, block=3000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              work(fields["order"])  # send the email
+              r.xack("orders", "workers", id)
 actors:
   worker-1: {program: reads-only, job: email}
   worker-2: {program: reads-only, job: email}

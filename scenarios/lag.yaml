@@ -6,31 +6,160 @@ dlq: orders:dlq
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  mailer: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me,
-                             60000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me,
-                {"orders": ">"}, count=2, block=10000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            if work(fields["order"], key=id):
-                r.xack("orders", "workers", id)
-  watches-length: |
-    while True:
-        behind = r.xlen("orders")
-        r.set("status", "ALARM" if behind > 4 else "ok")
-        sleep(10)
-  watches-group: |
-    while True:
-        group = r.xinfo_groups("orders")[0]
-        lag, pending = group["lag"], group["pending"]
-        dead = r.xlen("orders:dlq")
-        # A lag of nil means that Redis cannot tell.
-        bad = lag == None or lag + pending > 3 or dead > 0
-        r.set("status", "ALARM" if bad else "ok")
-        sleep(10)
+  mailer:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				continue // it stays pending
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for a minute.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  time.Minute,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    2,
+      		Block:    10 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me,
+                               60000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me,
+                  {"orders": ">"}, count=2, block=10000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              if work(fields["order"], key=id):
+                  r.xack("orders", "workers", id)
+  watches-length:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		behind, err := rdb.XLen(ctx, "orders").Result()
+      		if err != nil {
+      			return err
+      		}
+      		status := "ok"
+      		if behind > 4 {
+      			status = "ALARM"
+      		}
+      		err = rdb.Set(ctx, "status", status, 0).Err()
+      		if err != nil {
+      			return err
+      		}
+      		time.Sleep(10 * time.Second)
+      	}
+      }
+    python: |
+      while True:
+          behind = r.xlen("orders")
+          r.set("status", "ALARM" if behind > 4 else "ok")
+          sleep(10)
+  watches-group:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		groups, err := rdb.XInfoGroups(ctx, "orders").Result()
+      		if err != nil {
+      			return err
+      		}
+      		lag, pending := groups[0].Lag, groups[0].Pending
+      		dead, err := rdb.XLen(ctx, "orders:dlq").Result()
+      		if err != nil {
+      			return err
+      		}
+      		// A lag of -1 is nil: Redis cannot tell.
+      		status := "ok"
+      		if lag == -1 || lag+pending > 3 || dead > 0 {
+      			status = "ALARM"
+      		}
+      		err = rdb.Set(ctx, "status", status, 0).Err()
+      		if err != nil {
+      			return err
+      		}
+      		time.Sleep(10 * time.Second)
+      	}
+      }
+    python: |
+      while True:
+          group = r.xinfo_groups("orders")[0]
+          lag, pending = group["lag"], group["pending"]
+          dead = r.xlen("orders:dlq")
+          # A lag of nil means that Redis cannot tell.
+          bad = lag == None or lag + pending > 3 or dead > 0
+          r.set("status", "ALARM" if bad else "ok")
+          sleep(10)
 actors:
   worker: {program: mailer, job: email}
   monitor: {program: watches-length}

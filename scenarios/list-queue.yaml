@@ -4,20 +4,74 @@ queue: orders
 jobs:
   email: {takes: 1s}
 programs:
-  pops: |
-    while True:
-        _, order = r.brpop("orders")
-        work(order)  # send the email
-  moves: |
-    mine = "processing:" + me
-    while True:
-        # Did a crash leave an order behind?
-        order = r.lindex(mine, 0)
-        if not order:
-            order = r.blmove("orders", mine, 0,
-                             "RIGHT", "LEFT")
-        work(order)  # send the email
-        r.lrem(mine, 1, order)
+  pops:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		popped, err := rdb.BRPop(ctx, 0, "orders").Result()
+      		if err != nil {
+      			return err
+      		}
+      		order := popped[1] // after the name of the list
+      		if err := work(order, ""); err != nil {
+      			return err
+      		}
+      	}
+      }
+    python: |
+      while True:
+          _, order = r.brpop("orders")
+          work(order)  # send the email
+  moves:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	mine := "processing:" + me
+      	for {
+      		// Did a crash leave an order behind?
+      		order, err := rdb.LIndex(ctx, mine, 0).Result()
+      		if errors.Is(err, redis.Nil) {
+      			order, err = rdb.BLMove(
+      				ctx, "orders", mine, "RIGHT", "LEFT", 0).Result()
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		if err := work(order, ""); err != nil {
+      			return err
+      		}
+      		err = rdb.LRem(ctx, mine, 1, order).Err()
+      		if err != nil {
+      			return err
+      		}
+      	}
+      }
+    python: |
+      mine = "processing:" + me
+      while True:
+          # Did a crash leave an order behind?
+          order = r.lindex(mine, 0)
+          if not order:
+              order = r.blmove("orders", mine, 0,
+                               "RIGHT", "LEFT")
+          work(order)  # send the email
+          r.lrem(mine, 1, order)
 actors:
   worker-1: {program: pops, job: email}
   worker-2: {program: pops, job: email}

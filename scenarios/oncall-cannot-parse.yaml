@@ -4,18 +4,74 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  mailer: |
-    def read(start, block):
-        return r.xreadgroup("workers", me,
-            {"orders": start}, count=1, block=block)[0][1]
+  mailer:
+    go: |
+      package main
 
-    while True:
-        for id, fields in read("0", None) or read(">", 0):
-            if "order" not in fields:
-                print("error: cannot parse entry", id)
-                sleep(10)
-            elif work(fields["order"]):
-                r.xack("orders", "workers", id)
+      import (
+      	"context"
+      	"fmt"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := fetch(ctx, rdb, me, "0", -1)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = fetch(ctx, rdb, me, ">", 0)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order, ok := m.Values["order"].(string)
+      			if !ok {
+      				fmt.Println("error: cannot parse entry", m.ID)
+      				time.Sleep(10 * time.Second)
+      				continue
+      			}
+      			if err := work(order, ""); err != nil {
+      				continue // it stays pending
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // fetch does not wait if block is -1, and waits for ever at 0.
+      func fetch(
+      	ctx context.Context, rdb *redis.Client,
+      	me, start string, block time.Duration,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", start},
+      		Count:    1,
+      		Block:    block,
+      	}).Result()
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      def read(start, block):
+          return r.xreadgroup("workers", me,
+              {"orders": start}, count=1, block=block)[0][1]
+
+      while True:
+          for id, fields in read("0", None) or read(">", 0):
+              if "order" not in fields:
+                  print("error: cannot parse entry", id)
+                  sleep(10)
+              elif work(fields["order"]):
+                  r.xack("orders", "workers", id)
 actors:
   mailer: {program: mailer, job: email}
 steps:

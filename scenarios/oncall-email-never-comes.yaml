@@ -4,26 +4,129 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers, fails: {order-2: 1}}
 programs:
-  v1: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            if work(fields["order"]):
-                r.xack("orders", "workers", id)
-            else:
-                print("send failed, will be retried")
-  v2: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me,
-                             60000)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me,
-                {"orders": ">"}, count=1, block=30000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            if work(fields["order"], key=id):
-                r.xack("orders", "workers", id)
+  v1:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"fmt"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				fmt.Println("send failed, will be retried")
+      				continue
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              if work(fields["order"]):
+                  r.xack("orders", "workers", id)
+              else:
+                  print("send failed, will be retried")
+  v2:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				continue // it stays pending
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for a minute.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  time.Minute,
+      		Start:    "0-0",
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    30 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me,
+                               60000)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me,
+                  {"orders": ">"}, count=1, block=30000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              if work(fields["order"], key=id):
+                  r.xack("orders", "workers", id)
 actors:
   mailer: {program: v1, job: email}
 steps:

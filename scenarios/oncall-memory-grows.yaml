@@ -5,19 +5,90 @@ jobs:
   email: {group: mailers}
   invoice: {group: billing}
 programs:
-  mailer: |
-    while True:
-        read = r.xreadgroup("mailers", me, {"orders": ">"},
-                            count=10, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])
-            r.xack("orders", "mailers", id)
-  invoicer: |
-    # Runs once a night.
-    read = r.xreadgroup("billing", me, {"orders": ">"})
-    for id, fields in read[0][1] if read else []:
-        work(fields["order"])
-        r.xack("orders", "billing", id)
+  mailer:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "mailers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    10,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "mailers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("mailers", me, {"orders": ">"},
+                              count=10, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])
+              r.xack("orders", "mailers", id)
+  invoicer:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      // run is called once a night.
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "billing",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Block:    -1, // do not wait
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil // no orders today
+      	}
+      	if err != nil {
+      		return err
+      	}
+      	for _, m := range read[0].Messages {
+      		order := m.Values["order"].(string)
+      		if err := work(order, ""); err != nil {
+      			return err
+      		}
+      		err = rdb.XAck(ctx, "orders", "billing", m.ID).Err()
+      		if err != nil {
+      			return err
+      		}
+      	}
+      	return nil
+      }
+    python: |
+      # Runs once a night.
+      read = r.xreadgroup("billing", me, {"orders": ">"})
+      for id, fields in read[0][1] if read else []:
+          work(fields["order"])
+          r.xack("orders", "billing", id)
 actors:
   mailer: {program: mailer, job: email}
   invoicer: {program: invoicer, job: invoice}

@@ -4,20 +4,94 @@ queue: orders
 jobs:
   label: {takes: 2s}
 programs:
-  v1: |
-    while True:
-        read = r.xread({"orders": "$"}, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])
-            r.sadd("printed", fields["order"])
-  v2: |
-    last = r.get("printer:last") or "0"
-    while True:
-        read = r.xread({"orders": last}, block=0)
-        for last, fields in read[0][1]:
-            work(fields["order"])
-            r.sadd("printed", fields["order"])
-            r.set("printer:last", last)
+  v1:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XRead(ctx, &redis.XReadArgs{
+      			Streams: []string{"orders", "$"},
+      			Block:   0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.SAdd(ctx, "printed", order).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xread({"orders": "$"}, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])
+              r.sadd("printed", fields["order"])
+  v2:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	last, err := rdb.Get(ctx, "printer:last").Result()
+      	if errors.Is(err, redis.Nil) {
+      		last = "0" // the very first start
+      	} else if err != nil {
+      		return err
+      	}
+      	for {
+      		read, err := rdb.XRead(ctx, &redis.XReadArgs{
+      			Streams: []string{"orders", last},
+      			Block:   0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.SAdd(ctx, "printed", order).Err()
+      			if err != nil {
+      				return err
+      			}
+      			last = m.ID
+      			err = rdb.Set(ctx, "printer:last", last, 0).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      last = r.get("printer:last") or "0"
+      while True:
+          read = r.xread({"orders": last}, block=0)
+          for last, fields in read[0][1]:
+              work(fields["order"])
+              r.sadd("printed", fields["order"])
+              r.set("printer:last", last)
 actors:
   printer: {program: v1, job: label}
 steps:

@@ -4,35 +4,161 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  review: |
-    # Keeps orders that wait for a fraud check.
-    read = r.xreadgroup("workers", me, {"orders": ">"})
-    ids = [id for id, fields in read[0][1]]
-    while True:
-        sleep(45)
-        r.xclaim("orders", "workers", me, 0, ids,
-                 justid=True)
-  v1: |
-    while True:
-        n = int(r.hget("config", "batch"))
-        reply = r.xautoclaim("orders", "workers", me,
-                             60000, "0-0", count=n)
-        for id, fields in reply[1]:
-            work(fields["order"], key=id)
-            r.xack("orders", "workers", id)
-        sleep(30)
-  v2: |
-    start = "0-0"
-    while True:
-        n = int(r.hget("config", "batch"))
-        reply = r.xautoclaim("orders", "workers", me,
-                             60000, start, count=n)
-        for id, fields in reply[1]:
-            work(fields["order"], key=id)
-            r.xack("orders", "workers", id)
-        start = reply[0]
-        if start == "0-0":
-            sleep(30)
+  review:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      // run keeps orders that wait for a fraud check.
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Block:    -1, // do not wait
+      	}).Result()
+      	if err != nil {
+      		return err
+      	}
+      	var ids []string
+      	for _, m := range read[0].Messages {
+      		ids = append(ids, m.ID)
+      	}
+      	for {
+      		time.Sleep(45 * time.Second)
+      		err := rdb.XClaimJustID(ctx, &redis.XClaimArgs{
+      			Stream:   "orders",
+      			Group:    "workers",
+      			Consumer: me,
+      			Messages: ids,
+      		}).Err()
+      		if err != nil {
+      			return err
+      		}
+      	}
+      }
+    python: |
+      # Keeps orders that wait for a fraud check.
+      read = r.xreadgroup("workers", me, {"orders": ">"})
+      ids = [id for id, fields in read[0][1]]
+      while True:
+          sleep(45)
+          r.xclaim("orders", "workers", me, 0, ids,
+                   justid=True)
+  v1:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		n, err := rdb.HGet(ctx, "config", "batch").Int64()
+      		if err != nil {
+      			return err
+      		}
+      		batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      			Stream:   "orders",
+      			Group:    "workers",
+      			Consumer: me,
+      			MinIdle:  time.Minute,
+      			Start:    "0-0",
+      			Count:    n,
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      		time.Sleep(30 * time.Second)
+      	}
+      }
+    python: |
+      while True:
+          n = int(r.hget("config", "batch"))
+          reply = r.xautoclaim("orders", "workers", me,
+                               60000, "0-0", count=n)
+          for id, fields in reply[1]:
+              work(fields["order"], key=id)
+              r.xack("orders", "workers", id)
+          sleep(30)
+  v2:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	start := "0-0"
+      	for {
+      		n, err := rdb.HGet(ctx, "config", "batch").Int64()
+      		if err != nil {
+      			return err
+      		}
+      		args := &redis.XAutoClaimArgs{
+      			Stream:   "orders",
+      			Group:    "workers",
+      			Consumer: me,
+      			MinIdle:  time.Minute,
+      			Start:    start,
+      			Count:    n,
+      		}
+      		batch, next, err := rdb.XAutoClaim(ctx, args).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      		start = next
+      		if start == "0-0" {
+      			time.Sleep(30 * time.Second)
+      		}
+      	}
+      }
+    python: |
+      start = "0-0"
+      while True:
+          n = int(r.hget("config", "batch"))
+          reply = r.xautoclaim("orders", "workers", me,
+                               60000, start, count=n)
+          for id, fields in reply[1]:
+              work(fields["order"], key=id)
+              r.xack("orders", "workers", id)
+          start = reply[0]
+          if start == "0-0":
+              sleep(30)
 actors:
   review: {program: review}
   reclaimer: {program: v1, job: email}

@@ -5,23 +5,111 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  scaler: |
-    while True:
-        group = r.xinfo_groups("orders")[0]
-        names = r.hget("config", "scale_on").split()
-        busy = any([group.get(name) for name in names])
-        r.set("replicas", 1 if busy else 0)
-        sleep(20)
-  mailer: |
-    while True:
-        if r.get("replicas") != "1":
-            sleep(20)  # scaled down
-            continue
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=20000)
-        for id, fields in read[0][1] if read else []:
-            work(fields["order"])
-            r.xack("orders", "workers", id)
+  scaler:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"strings"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		groups, err := rdb.XInfoGroups(ctx, "orders").Result()
+      		if err != nil {
+      			return err
+      		}
+      		figures := map[string]int64{
+      			"consumers":    groups[0].Consumers,
+      			"pending":      groups[0].Pending,
+      			"entries-read": groups[0].EntriesRead,
+      			"lag":          groups[0].Lag,
+      		}
+      		names, err := rdb.HGet(ctx, "config", "scale_on").Result()
+      		if err != nil {
+      			return err
+      		}
+      		replicas := 0
+      		for _, name := range strings.Fields(names) {
+      			if figures[name] > 0 {
+      				replicas = 1
+      			}
+      		}
+      		err = rdb.Set(ctx, "replicas", replicas, 0).Err()
+      		if err != nil {
+      			return err
+      		}
+      		time.Sleep(20 * time.Second)
+      	}
+      }
+    python: |
+      while True:
+          group = r.xinfo_groups("orders")[0]
+          names = r.hget("config", "scale_on").split()
+          busy = any([group.get(name) for name in names])
+          r.set("replicas", 1 if busy else 0)
+          sleep(20)
+  mailer:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		replicas, err := rdb.Get(ctx, "replicas").Result()
+      		if err != nil && !errors.Is(err, redis.Nil) {
+      			return err
+      		}
+      		if replicas != "1" {
+      			time.Sleep(20 * time.Second) // scaled down
+      			continue
+      		}
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    20 * time.Second,
+      		}).Result()
+      		if errors.Is(err, redis.Nil) {
+      			continue // nothing came in time
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          if r.get("replicas") != "1":
+              sleep(20)  # scaled down
+              continue
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=20000)
+          for id, fields in read[0][1] if read else []:
+              work(fields["order"])
+              r.xack("orders", "workers", id)
 actors:
   scaler: {program: scaler}
   mailer: {program: mailer, job: email}

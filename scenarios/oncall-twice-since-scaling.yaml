@@ -4,18 +4,76 @@ queue: orders
 jobs:
   email: {takes: 25s, group: workers}
 programs:
-  mailer: |
-    def read(start, block):
-        name = r.hget("config", me)
-        got = r.xreadgroup("workers", name,
-            {"orders": start}, count=1, block=block)
-        return got[0][1] if got else []
+  mailer:
+    go: |
+      package main
 
-    while True:
-        batch = read("0", None) or read(">", 20000)
-        for id, fields in batch:
-            work(fields["order"])
-            r.xack("orders", "workers", id)
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := fetch(ctx, rdb, me, "0", -1)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = fetch(ctx, rdb, me, ">", 20*time.Second)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // fetch does not wait if block is -1.
+      func fetch(
+      	ctx context.Context, rdb *redis.Client,
+      	me, start string, block time.Duration,
+      ) ([]redis.XMessage, error) {
+      	name, err := rdb.HGet(ctx, "config", me).Result()
+      	if err != nil {
+      		return nil, err
+      	}
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: name,
+      		Streams:  []string{"orders", start},
+      		Count:    1,
+      		Block:    block,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      def read(start, block):
+          name = r.hget("config", me)
+          got = r.xreadgroup("workers", name,
+              {"orders": start}, count=1, block=block)
+          return got[0][1] if got else []
+
+      while True:
+          batch = read("0", None) or read(">", 20000)
+          for id, fields in batch:
+              work(fields["order"])
+              r.xack("orders", "workers", id)
 actors:
   pod-1: {program: mailer, job: email}
   pod-2: {program: mailer, job: email}

@@ -4,18 +4,90 @@ queue: orders
 jobs:
   invoice: {takes: 45s, group: workers}
 programs:
-  invoicer: |
-    while True:
-        idle = int(r.hget("config", "idle_ms"))
-        batch = r.xautoclaim("orders", "workers", me,
-                             idle, count=1)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me,
-                {"orders": ">"}, count=1, block=10000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            work(fields["order"])
-            r.xack("orders", "workers", id)
+  invoicer:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for too long.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	idle, err := rdb.HGet(ctx, "config", "idle_ms").Int64()
+      	if err != nil {
+      		return nil, err
+      	}
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  time.Duration(idle) * time.Millisecond,
+      		Start:    "0-0",
+      		Count:    1,
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    10 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          idle = int(r.hget("config", "idle_ms"))
+          batch = r.xautoclaim("orders", "workers", me,
+                               idle, count=1)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me,
+                  {"orders": ">"}, count=1, block=10000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              work(fields["order"])
+              r.xack("orders", "workers", id)
 actors:
   worker-1: {program: invoicer, job: invoice}
   worker-2: {program: invoicer, job: invoice}

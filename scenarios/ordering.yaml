@@ -4,25 +4,112 @@ queue: [orders, "orders:1", "orders:2"]
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  shared-stream: |
-    while True:
-        read = r.xreadgroup("workers", me,
-            {"orders": ">"}, count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["event"], key=id)
-            r.xack("orders", "workers", id)
-  own-stream: |
-    stream = "orders:" + me[-1]  # worker-1 has orders:1
-    while True:
-        # Finish what is pending before anything newer.
-        read = r.xreadgroup("workers", me, {stream: "0"},
-                            count=1)
-        if not read[0][1]:
-            read = r.xreadgroup("workers", me,
-                {stream: ">"}, count=1, block=0)
-        for id, fields in read[0][1]:
-            if work(fields["event"], key=stream + id):
-                r.xack(stream, "workers", id)
+  shared-stream:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			event := m.Values["event"].(string)
+      			if err := work(event, m.ID); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me,
+              {"orders": ">"}, count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["event"], key=id)
+              r.xack("orders", "workers", id)
+  own-stream:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	// worker-1 has orders:1.
+      	stream := "orders:" + me[len(me)-1:]
+      	for {
+      		// Finish what is pending before anything newer.
+      		batch, err := fetch(ctx, rdb, me, stream, "0", -1)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = fetch(ctx, rdb, me, stream, ">", 0)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			event := m.Values["event"].(string)
+      			if err := work(event, stream+m.ID); err != nil {
+      				continue // it stays pending
+      			}
+      			err = rdb.XAck(ctx, stream, "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // fetch does not wait if block is -1, and waits for ever at 0.
+      func fetch(
+      	ctx context.Context, rdb *redis.Client,
+      	me, stream, start string, block time.Duration,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{stream, start},
+      		Count:    1,
+      		Block:    block,
+      	}).Result()
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      stream = "orders:" + me[-1]  # worker-1 has orders:1
+      while True:
+          # Finish what is pending before anything newer.
+          read = r.xreadgroup("workers", me, {stream: "0"},
+                              count=1)
+          if not read[0][1]:
+              read = r.xreadgroup("workers", me,
+                  {stream: ">"}, count=1, block=0)
+          for id, fields in read[0][1]:
+              if work(fields["event"], key=stream + id):
+                  r.xack(stream, "workers", id)
 actors:
   worker-1: {program: shared-stream, job: email}
   worker-2: {program: shared-stream, job: email}

@@ -4,24 +4,97 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  new-only: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=2, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-            r.xack("orders", "workers", id)
-  backlog-first: |
-    start = "0"  # what I was given and never finished
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": start},
-                            count=2, block=0)
-        batch = read[0][1]
-        if not batch:
-            start = ">"  # all clear: on to new entries
-        for id, fields in batch:
-            work(fields["order"])  # send the email
-            r.xack("orders", "workers", id)
+  new-only:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    2,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=2, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+              r.xack("orders", "workers", id)
+  backlog-first:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	start := "0" // what I was given and never finished
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", start},
+      			Count:    2,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		batch := read[0].Messages
+      		if len(batch) == 0 {
+      			start = ">" // all clear: on to new entries
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      start = "0"  # what I was given and never finished
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": start},
+                              count=2, block=0)
+          batch = read[0][1]
+          if not batch:
+              start = ">"  # all clear: on to new entries
+          for id, fields in batch:
+              work(fields["order"])  # send the email
+              r.xack("orders", "workers", id)
 actors:
   worker: {program: new-only, job: email}
 steps:

@@ -4,19 +4,74 @@ queue: orders
 jobs:
   email: {takes: 1s}
 programs:
-  subscriber: |
-    p = r.pubsub(ignore_subscribe_messages=True)
-    p.subscribe("orders")
+  subscriber:
+    go: |
+      package main
 
-    for message in p.listen():
-        work(message["data"])  # send the email
-  group-reader: |
-    while True:
-        read = r.xreadgroup("mailers", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-            r.xack("orders", "mailers", id)
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	sub := rdb.Subscribe(ctx, "orders")
+      	defer sub.Close()
+
+      	for m := range sub.Channel() {
+      		if err := work(m.Payload, ""); err != nil {
+      			return err
+      		}
+      	}
+      	return nil
+      }
+    python: |
+      p = r.pubsub(ignore_subscribe_messages=True)
+      p.subscribe("orders")
+
+      for message in p.listen():
+          work(message["data"])  # send the email
+  group-reader:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "mailers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "mailers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("mailers", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+              r.xack("orders", "mailers", id)
 actors:
   mailer: {program: subscriber, job: email}
 steps:

@@ -4,18 +4,60 @@ queue: orders.paid
 jobs:
   display: {takes: 1s}
 programs:
-  everything: |
-    p = r.pubsub(ignore_subscribe_messages=True)
-    p.psubscribe("orders.*")
+  everything:
+    go: |
+      package main
 
-    for message in p.listen():
-        work(message["data"])  # show it on the screen
-  one-channel: |
-    p = r.pubsub(ignore_subscribe_messages=True)
-    p.subscribe("orders.paid")
+      import (
+      	"context"
 
-    for message in p.listen():
-        work(message["data"])  # show it on the screen
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	sub := rdb.PSubscribe(ctx, "orders.*")
+      	defer sub.Close()
+
+      	for m := range sub.Channel() {
+      		if err := work(m.Payload, ""); err != nil {
+      			return err
+      		}
+      	}
+      	return nil
+      }
+    python: |
+      p = r.pubsub(ignore_subscribe_messages=True)
+      p.psubscribe("orders.*")
+
+      for message in p.listen():
+          work(message["data"])  # show it on the screen
+  one-channel:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	sub := rdb.Subscribe(ctx, "orders.paid")
+      	defer sub.Close()
+
+      	for m := range sub.Channel() {
+      		if err := work(m.Payload, ""); err != nil {
+      			return err
+      		}
+      	}
+      	return nil
+      }
+    python: |
+      p = r.pubsub(ignore_subscribe_messages=True)
+      p.subscribe("orders.paid")
+
+      for message in p.listen():
+          work(message["data"])  # show it on the screen
 actors:
   dashboard: {program: everything, job: display}
 steps:

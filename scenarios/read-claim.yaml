@@ -5,26 +5,126 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  two-commands: |
-    while True:
-        batch = r.xautoclaim("orders", "workers", me,
-                             60000, count=1)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me,
-                {"orders": ">"}, count=1, block=0)
-            batch = read[0][1]
-        for id, fields in batch:
-            work(fields["order"], key=id)
-            r.xack("orders", "workers", id)
-  one-command: |
-    while True:
-        read = r.execute_command(
-            "XREADGROUP", "GROUP", "workers", me,
-            "COUNT", 1, "BLOCK", 0, "CLAIM", 60000,
-            "STREAMS", "orders", ">")
-        for id, fields in read[0][1]:
-            work(fields["order"], key=id)
-            r.xack("orders", "workers", id)
+  two-commands:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for a minute.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  time.Minute,
+      		Start:    "0-0",
+      		Count:    1,
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    0, // wait for ever
+      	}).Result()
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          batch = r.xautoclaim("orders", "workers", me,
+                               60000, count=1)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me,
+                  {"orders": ">"}, count=1, block=0)
+              batch = read[0][1]
+          for id, fields in batch:
+              work(fields["order"], key=id)
+              r.xack("orders", "workers", id)
+  one-command:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      			Claim:    time.Minute,
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.execute_command(
+              "XREADGROUP", "GROUP", "workers", me,
+              "COUNT", 1, "BLOCK", 0, "CLAIM", 60000,
+              "STREAMS", "orders", ">")
+          for id, fields in read[0][1]:
+              work(fields["order"], key=id)
+              r.xack("orders", "workers", id)
 actors:
   worker-1: {program: two-commands, job: email}
   worker-2: {program: two-commands, job: email}

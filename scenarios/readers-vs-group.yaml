@@ -4,20 +4,84 @@ queue: orders
 jobs:
   email: {takes: 1s}
 programs:
-  own-cursor: |
-    cursor = "0"
-    while True:
-        read = r.xread({"orders": cursor}, count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-            cursor = id
-  in-a-group: |
-    while True:
-        read = r.xreadgroup("mailers", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])  # send the email
-            r.xack("orders", "mailers", id)
+  own-cursor:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	cursor := "0"
+      	for {
+      		read, err := rdb.XRead(ctx, &redis.XReadArgs{
+      			Streams: []string{"orders", cursor},
+      			Count:   1,
+      			Block:   0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			cursor = m.ID
+      		}
+      	}
+      }
+    python: |
+      cursor = "0"
+      while True:
+          read = r.xread({"orders": cursor}, count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+              cursor = id
+  in-a-group:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "mailers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "mailers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("mailers", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])  # send the email
+              r.xack("orders", "mailers", id)
 actors:
   mailer-1: {program: own-cursor, job: email}
   mailer-2: {program: own-cursor, job: email}

@@ -6,44 +6,258 @@ dlq: orders:dlq
 jobs:
   email: {takes: 2s, group: workers, fails: [order-2]}
 programs:
-  trims: |
-    for n in range(1, 9):
-        r.xadd("orders", {"order": "order-%d" % n},
-               maxlen=5, approximate=False)
-  waits: |
-    for n in range(1, 9):
-        while r.xlen("orders") >= 5:
-            sleep(10)
-        r.xadd("orders", {"order": "order-%d" % n})
-  worker: |
-    while True:
-        read = r.xreadgroup("workers", me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            if work(fields["order"], key=id):
-                r.xack("orders", "workers", id)
-  reclaimer: |
-    key, group, at = "orders", "workers", "0-0"
-    while True:
-        at, one, _ = r.xautoclaim(key, group, me, 6000, at, 1)
-        for id, fields in one:
-            rows = r.xpending_range(key, group, id, id, 1)
-            if rows and rows[0]["times_delivered"] > 3:
-                both = r.pipeline()  # MULTI ... EXEC
-                both.xadd("orders:dlq", fields)
-                both.xack(key, group, id)
-                both.execute()
-            elif work(fields["order"], key=id):
-                r.xack(key, group, id)
-        if at == "0-0" and not one:
-            sleep(10)
-  janitor: |
-    while True:
-        sleep(15)
-        group = r.xinfo_groups("orders")[0]
-        oldest = r.xpending("orders", "workers")["min"]
-        keep = oldest or group["last-delivered-id"]
-        r.xtrim("orders", minid=keep, approximate=False)
+  trims:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"fmt"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for n := 1; n <= 8; n++ {
+      		order := fmt.Sprintf("order-%d", n)
+      		err := rdb.XAdd(ctx, &redis.XAddArgs{
+      			Stream: "orders",
+      			MaxLen: 5,
+      			Values: []string{"order", order},
+      		}).Err()
+      		if err != nil {
+      			return err
+      		}
+      	}
+      	return nil
+      }
+    python: |
+      for n in range(1, 9):
+          r.xadd("orders", {"order": "order-%d" % n},
+                 maxlen=5, approximate=False)
+  waits:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"fmt"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for n := 1; n <= 8; n++ {
+      		if err := waitForRoom(ctx, rdb); err != nil {
+      			return err
+      		}
+      		order := fmt.Sprintf("order-%d", n)
+      		err := rdb.XAdd(ctx, &redis.XAddArgs{
+      			Stream: "orders",
+      			Values: []string{"order", order},
+      		}).Err()
+      		if err != nil {
+      			return err
+      		}
+      	}
+      	return nil
+      }
+
+      func waitForRoom(ctx context.Context, rdb *redis.Client) error {
+      	for {
+      		length, err := rdb.XLen(ctx, "orders").Result()
+      		if length < 5 || err != nil {
+      			return err
+      		}
+      		time.Sleep(10 * time.Second)
+      	}
+      }
+    python: |
+      for n in range(1, 9):
+          while r.xlen("orders") >= 5:
+              sleep(10)
+          r.xadd("orders", {"order": "order-%d" % n})
+  worker:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				continue // it stays pending
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup("workers", me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              if work(fields["order"], key=id):
+                  r.xack("orders", "workers", id)
+  reclaimer:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	start := "0-0"
+      	for {
+      		args := &redis.XAutoClaimArgs{
+      			Stream:   "orders",
+      			Group:    "workers",
+      			Consumer: me,
+      			MinIdle:  6 * time.Second,
+      			Start:    start,
+      			Count:    1,
+      		}
+      		batch, next, err := rdb.XAutoClaim(ctx, args).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			if err := handle(ctx, rdb, m); err != nil {
+      				return err
+      			}
+      		}
+      		start = next
+      		if start == "0-0" && len(batch) == 0 {
+      			time.Sleep(10 * time.Second)
+      		}
+      	}
+      }
+
+      func handle(
+      	ctx context.Context, rdb *redis.Client, m redis.XMessage,
+      ) error {
+      	n, err := deliveries(ctx, rdb, m.ID)
+      	if err != nil {
+      		return err
+      	}
+      	if n > 3 {
+      		return setAside(ctx, rdb, m)
+      	}
+      	order := m.Values["order"].(string)
+      	if err := work(order, m.ID); err != nil {
+      		return nil // it stays pending, for another try
+      	}
+      	return rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      }
+
+      // deliveries is 0 for an entry that is not pending.
+      func deliveries(
+      	ctx context.Context, rdb *redis.Client, id string,
+      ) (int64, error) {
+      	rows, err := rdb.XPendingExt(ctx, &redis.XPendingExtArgs{
+      		Stream: "orders",
+      		Group:  "workers",
+      		Start:  id,
+      		End:    id,
+      		Count:  1,
+      	}).Result()
+      	if err != nil || len(rows) == 0 {
+      		return 0, err
+      	}
+      	return rows[0].RetryCount, nil
+      }
+
+      // setAside moves an entry to the dead-letter queue.
+      func setAside(
+      	ctx context.Context, rdb *redis.Client, m redis.XMessage,
+      ) error {
+      	both := rdb.TxPipeline() // MULTI ... EXEC
+      	both.XAdd(ctx, &redis.XAddArgs{
+      		Stream: "orders:dlq",
+      		Values: m.Values,
+      	})
+      	both.XAck(ctx, "orders", "workers", m.ID)
+      	_, err := both.Exec(ctx)
+      	return err
+      }
+    python: |
+      key, group, at = "orders", "workers", "0-0"
+      while True:
+          at, one, _ = r.xautoclaim(key, group, me, 6000, at, 1)
+          for id, fields in one:
+              rows = r.xpending_range(key, group, id, id, 1)
+              if rows and rows[0]["times_delivered"] > 3:
+                  both = r.pipeline()  # MULTI ... EXEC
+                  both.xadd("orders:dlq", fields)
+                  both.xack(key, group, id)
+                  both.execute()
+              elif work(fields["order"], key=id):
+                  r.xack(key, group, id)
+          if at == "0-0" and not one:
+              sleep(10)
+  janitor:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		time.Sleep(15 * time.Second)
+      		groups, err := rdb.XInfoGroups(ctx, "orders").Result()
+      		if err != nil {
+      			return err
+      		}
+      		held, err := rdb.XPending(ctx, "orders", "workers").Result()
+      		if err != nil {
+      			return err
+      		}
+      		keep := groups[0].LastDeliveredID
+      		if held.Count > 0 {
+      			keep = held.Lower // the oldest pending entry
+      		}
+      		err = rdb.XTrimMinID(ctx, "orders", keep).Err()
+      		if err != nil {
+      			return err
+      		}
+      	}
+      }
+    python: |
+      while True:
+          sleep(15)
+          group = r.xinfo_groups("orders")[0]
+          oldest = r.xpending("orders", "workers")["min"]
+          keep = oldest or group["last-delivered-id"]
+          r.xtrim("orders", minid=keep, approximate=False)
 actors:
   shop: {program: waits}
   reclaimer: {program: reclaimer, job: email}

@@ -4,30 +4,166 @@ queue: orders
 jobs:
   email: {takes: 5s, group: workers}
 programs:
-  ten-at-a-time: |
-    while True:
-        # Take over whatever has been idle for 10 s.
-        batch = r.xautoclaim("orders", "workers", me, 10000,
-                             count=10)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=10, block=4000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            work(fields["order"])  # takes 5 s
-            r.xack("orders", "workers", id)
-  one-at-a-time: |
-    while True:
-        # Take over whatever has been idle for 10 s.
-        batch = r.xautoclaim("orders", "workers", me, 10000,
-                             count=1)[1]
-        if not batch:
-            read = r.xreadgroup("workers", me, {"orders": ">"},
-                                count=1, block=4000)
-            batch = read[0][1] if read else []
-        for id, fields in batch:
-            work(fields["order"])  # takes 5 s
-            r.xack("orders", "workers", id)
+  ten-at-a-time:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      		Count:    10,
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    10,
+      		Block:    4 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          # Take over whatever has been idle for 10 s.
+          batch = r.xautoclaim("orders", "workers", me, 10000,
+                               count=10)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=10, block=4000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              work(fields["order"])  # takes 5 s
+              r.xack("orders", "workers", id)
+  one-at-a-time:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		batch, err := claim(ctx, rdb, me)
+      		if err == nil && len(batch) == 0 {
+      			batch, err = readNew(ctx, rdb, me)
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range batch {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      // claim takes over what has been idle for 10 seconds.
+      func claim(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+      		Stream:   "orders",
+      		Group:    "workers",
+      		Consumer: me,
+      		MinIdle:  10 * time.Second,
+      		Start:    "0-0",
+      		Count:    1,
+      	}).Result()
+      	return batch, err
+      }
+
+      // readNew waits for entries that nobody has been given.
+      func readNew(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) ([]redis.XMessage, error) {
+      	read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      		Group:    "workers",
+      		Consumer: me,
+      		Streams:  []string{"orders", ">"},
+      		Count:    1,
+      		Block:    4 * time.Second,
+      	}).Result()
+      	if errors.Is(err, redis.Nil) {
+      		return nil, nil // nothing came in time
+      	}
+      	if err != nil {
+      		return nil, err
+      	}
+      	return read[0].Messages, nil
+      }
+    python: |
+      while True:
+          # Take over whatever has been idle for 10 s.
+          batch = r.xautoclaim("orders", "workers", me, 10000,
+                               count=1)[1]
+          if not batch:
+              read = r.xreadgroup("workers", me, {"orders": ">"},
+                                  count=1, block=4000)
+              batch = read[0][1] if read else []
+          for id, fields in batch:
+              work(fields["order"])  # takes 5 s
+              r.xack("orders", "workers", id)
 actors:
   worker-1: {program: ten-at-a-time, job: email}
   worker-2: {program: ten-at-a-time, job: email}

@@ -4,18 +4,75 @@ queue: orders
 jobs:
   email: {takes: 1s}
 programs:
-  list-reader: |
-    while True:
-        _, order = r.brpop("orders")
-        work(order)  # send the email
-  stream-reader: |
-    last = "0"
-    while True:
-        # Get what comes after last. Wait up to 5 s.
-        read = r.xread({"orders": last}, block=5000)
-        for id, fields in read[0][1] if read else []:
-            work(fields["order"])  # send the email
-            last = id
+  list-reader:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		popped, err := rdb.BRPop(ctx, 0, "orders").Result()
+      		if err != nil {
+      			return err
+      		}
+      		order := popped[1] // after the name of the list
+      		if err := work(order, ""); err != nil {
+      			return err
+      		}
+      	}
+      }
+    python: |
+      while True:
+          _, order = r.brpop("orders")
+          work(order)  # send the email
+  stream-reader:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"errors"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	last := "0"
+      	for {
+      		// Get what comes after last.
+      		read, err := rdb.XRead(ctx, &redis.XReadArgs{
+      			Streams: []string{"orders", last},
+      			Block:   5 * time.Second,
+      		}).Result()
+      		if errors.Is(err, redis.Nil) {
+      			continue // nothing came in time
+      		}
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			last = m.ID
+      		}
+      	}
+      }
+    python: |
+      last = "0"
+      while True:
+          # Get what comes after last. Wait up to 5 s.
+          read = r.xread({"orders": last}, block=5000)
+          for id, fields in read[0][1] if read else []:
+              work(fields["order"])  # send the email
+              last = id
 actors:
   mailer: {program: list-reader, job: email}
 steps:

@@ -6,22 +6,95 @@ jobs:
   email: {takes: 1s, group: mailers}
   invoice: {takes: 1s, group: billing}
 programs:
-  deletes: |
-    while True:
-        read = r.xreadgroup(group, me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])
-            r.execute_command("XACKDEL", "orders", group,
-                              "IDS", 1, id)
-  deletes-if-acked: |
-    while True:
-        read = r.xreadgroup(group, me, {"orders": ">"},
-                            count=1, block=0)
-        for id, fields in read[0][1]:
-            work(fields["order"])
-            r.execute_command("XACKDEL", "orders", group,
-                              "ACKED", "IDS", 1, id)
+  deletes:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	group := vars["group"].(string)
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    group,
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			// KEEPREF is what Redis does with no option.
+      			err = rdb.XAckDel(
+      				ctx, "orders", group, "KEEPREF", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup(group, me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])
+              r.execute_command("XACKDEL", "orders", group,
+                                "IDS", 1, id)
+  deletes-if-acked:
+    go: |
+      package main
+
+      import (
+      	"context"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	group := vars["group"].(string)
+      	for {
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    group,
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    1,
+      			Block:    0, // wait for ever
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			order := m.Values["order"].(string)
+      			if err := work(order, ""); err != nil {
+      				return err
+      			}
+      			err = rdb.XAckDel(
+      				ctx, "orders", group, "ACKED", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+    python: |
+      while True:
+          read = r.xreadgroup(group, me, {"orders": ">"},
+                              count=1, block=0)
+          for id, fields in read[0][1]:
+              work(fields["order"])
+              r.execute_command("XACKDEL", "orders", group,
+                                "ACKED", "IDS", 1, id)
 actors:
   mailer: {program: deletes, job: email, vars: {group: mailers}}
   invoicer: {program: deletes, job: invoice, vars: {group: billing}}
@@ -35,7 +108,7 @@ steps:
       question: The mailer is about to send `XACKDEL` for order-1, which billing has not read. What happens to the entry?
       choices:
         - {text: It stays until billing has acknowledged it, why: "Redis can wait for the other groups, but only if you ask it to."}
-        - {text: It is deleted, correct: true, why: "With no option, `XACKDEL` is `XACK` and `XDEL` in one step."}
+        - {text: It is deleted, correct: true, why: "By default, `XACKDEL` is `XACK` and `XDEL` in one step."}
         - {text: Redis refuses with an error, why: "Deleting an entry that a group has not read is never an error."}
   - {wait: 3s, say: Both orders are emailed and deleted. The stream is empty.}
   - {start: invoicer, say: "The invoicer starts, and finds nothing to read."}

@@ -5,29 +5,151 @@ queue: orders
 jobs:
   email: {takes: 1s, group: workers}
 programs:
-  leaves: |
-    while not r.exists("stop:" + me):
-        read = r.execute_command(
-            "XREADGROUP", "GROUP", "workers", me,
-            "COUNT", 3, "BLOCK", 0, "CLAIM", 60000,
-            "STREAMS", "orders", ">")
-        for id, fields in read[0][1]:
-            if not r.exists("stop:" + me):
-                work(fields["order"], key=id)
-                r.xack("orders", "workers", id)
-  hands-back: |
-    while not r.exists("stop:" + me):
-        read = r.execute_command(
-            "XREADGROUP", "GROUP", "workers", me,
-            "COUNT", 3, "BLOCK", 0, "CLAIM", 60000,
-            "STREAMS", "orders", ">")
-        for id, fields in read[0][1]:
-            if not r.exists("stop:" + me):
-                work(fields["order"], key=id)
-                r.xack("orders", "workers", id)
-            else:
-                r.execute_command("XNACK", "orders",
-                    "workers", "SILENT", "IDS", 1, id)
+  leaves:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		stop, err := toldToStop(ctx, rdb, me)
+      		if stop || err != nil {
+      			return err
+      		}
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    3,
+      			Block:    0, // wait for ever
+      			Claim:    time.Minute,
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			stop, err := toldToStop(ctx, rdb, me)
+      			if err != nil {
+      				return err
+      			}
+      			if stop {
+      				continue // it stays pending on me
+      			}
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      func toldToStop(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) (bool, error) {
+      	n, err := rdb.Exists(ctx, "stop:"+me).Result()
+      	return n > 0, err
+      }
+    python: |
+      while not r.exists("stop:" + me):
+          read = r.execute_command(
+              "XREADGROUP", "GROUP", "workers", me,
+              "COUNT", 3, "BLOCK", 0, "CLAIM", 60000,
+              "STREAMS", "orders", ">")
+          for id, fields in read[0][1]:
+              if not r.exists("stop:" + me):
+                  work(fields["order"], key=id)
+                  r.xack("orders", "workers", id)
+  hands-back:
+    go: |
+      package main
+
+      import (
+      	"context"
+      	"time"
+
+      	"github.com/redis/go-redis/v9"
+      )
+
+      func run(ctx context.Context, rdb *redis.Client, me string) error {
+      	for {
+      		stop, err := toldToStop(ctx, rdb, me)
+      		if stop || err != nil {
+      			return err
+      		}
+      		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+      			Group:    "workers",
+      			Consumer: me,
+      			Streams:  []string{"orders", ">"},
+      			Count:    3,
+      			Block:    0, // wait for ever
+      			Claim:    time.Minute,
+      		}).Result()
+      		if err != nil {
+      			return err
+      		}
+      		for _, m := range read[0].Messages {
+      			stop, err := toldToStop(ctx, rdb, me)
+      			if err != nil {
+      				return err
+      			}
+      			if stop {
+      				if err := handBack(ctx, rdb, m.ID); err != nil {
+      					return err
+      				}
+      				continue
+      			}
+      			order := m.Values["order"].(string)
+      			if err := work(order, m.ID); err != nil {
+      				return err
+      			}
+      			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
+      			if err != nil {
+      				return err
+      			}
+      		}
+      	}
+      }
+
+      func handBack(
+      	ctx context.Context, rdb *redis.Client, id string,
+      ) error {
+      	return rdb.XNack(ctx, &redis.XNackArgs{
+      		Stream: "orders",
+      		Group:  "workers",
+      		Mode:   "SILENT",
+      		IDs:    []string{id},
+      	}).Err()
+      }
+
+      func toldToStop(
+      	ctx context.Context, rdb *redis.Client, me string,
+      ) (bool, error) {
+      	n, err := rdb.Exists(ctx, "stop:"+me).Result()
+      	return n > 0, err
+      }
+    python: |
+      while not r.exists("stop:" + me):
+          read = r.execute_command(
+              "XREADGROUP", "GROUP", "workers", me,
+              "COUNT", 3, "BLOCK", 0, "CLAIM", 60000,
+              "STREAMS", "orders", ">")
+          for id, fields in read[0][1]:
+              if not r.exists("stop:" + me):
+                  work(fields["order"], key=id)
+                  r.xack("orders", "workers", id)
+              else:
+                  r.execute_command("XNACK", "orders",
+                      "workers", "SILENT", "IDS", 1, id)
 actors:
   worker-1: {program: leaves, job: email}
   worker-2: {program: leaves, job: email}
