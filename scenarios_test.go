@@ -290,15 +290,16 @@ func TestExpectationsFailWhenTheStoryChanges(t *testing.T) {
 		subject, want, got     string
 	}{
 		{"pubsub-loss", "kill: mailer, say: The mailer goes", "say: The mailer goes", "do: PUBLISH orders order-2", "PUBLISH orders order-2", "0", "1"},
-		{"pubsub-loss", `            r.xack("orders", "mailers", id)`, "", "waiting: [order-2]", "done", "[order-1]", "[]"},
-		{"readers-vs-group", `r.xread({"orders": cursor}`, `r.xread({"orders": cursor if me == "mailer-1" else "1700000000000-2" if cursor == "0" else cursor}`, "duplicated: 6", "duplicated", "6", "3 (order-4, order-5, order-6)"},
+		{"pubsub-loss", `            r.xack("orders", "mailers", id)`, "", "waiting: [order-2]", "in Python: done", "[order-1]", "[]"},
+		{"readers-vs-group", `r.xread({"orders": cursor}`, `r.xread({"orders": cursor if me == "mailer-1" else "1700000000000-2" if cursor == "0" else cursor}`, "duplicated: 6", "in Python: duplicated", "6", "3 (order-4, order-5, order-6)"},
 		{"readers-vs-group", "  - {start: mailer-2, program: in-a-group}\n  - {run", "  - start: mailer-2\n  - {run", "{as: shop, do: XPENDING", "XPENDING orders mailers", "[0, null, null, null]", "[1, 1700000000000-4, 1700000000000-4, [[mailer-1, 1]]]"},
-		{"forgotten-xack", "count=1, block=0)", "count=1, block=0, noack=True)", "do: XPENDING orders workers\n", "XPENDING orders workers", "[3, 1700000000000-0, 1700000000000-2, [[worker, 3]]]", "[0, null, null, null]"},
+		{"forgotten-xack", "count=1, block=0)", "count=1, block=0, noack=True)", "do: XPENDING orders workers\n", "in Python: XPENDING orders workers", "[3, 1700000000000-0, 1700000000000-2, [[worker, 3]]]", "[0, null, null, null]"},
 		{"forgotten-xack", "    program: claims-only", "    program: acknowledges", "performed: {worker: 9}", "performed by worker", "9", "6"},
 		{"killed-worker", "kill: worker-1, say: It dies", "say: It dies", "stuck: [order-1, order-2, order-3]", "done", "[order-4, order-5, order-6]", "[order-1, order-2, order-3, order-4, order-5, order-6]"},
-		{"killed-worker", "me, 60000)", "me, 30000)", "done: 3, stuck: 3", "done", "3", "6 (order-1, order-2, order-3, order-4, order-5, order-6)"},
+		{"killed-worker", "me, 60000)", "me, 30000)", "done: 3, stuck: 3", "in Python: done", "3", "6 (order-1, order-2, order-3, order-4, order-5, order-6)"},
+		{"killed-worker", "time.Minute", "time.Minute / 2", "done: 3, stuck: 3", "in Go: done", "3", "6 (order-1, order-2, order-3, order-4, order-5, order-6)"},
 		{"poison-message", ", fails: [order-2]", "", "stuck: [order-2], attempts", "done", "[order-1, order-3, order-4]", "[order-1, order-2, order-3, order-4]"},
-		{"poison-message", `                both.xadd("orders:dlq", fields)`, "", "do: XRANGE orders:dlq", "XRANGE orders:dlq - +", "[[_, [order, order-2, original_id, 1700000000000-1]]]", "[]"},
+		{"poison-message", `                both.xadd("orders:dlq", fields)`, "", "do: XRANGE orders:dlq", "in Python: XRANGE orders:dlq - +", "[[_, [order, order-2, original_id, 1700000000000-1]]]", "[]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			text := source(t, c.name)

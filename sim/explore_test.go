@@ -31,14 +31,14 @@ func explore(t testing.TB, sc *sim.Scenario, opts sim.ExploreOptions) *sim.Repor
 	return report
 }
 
-// edited is the reference of the task orders, with some of its text replaced.
+// edited is the reference of the task orders in Python, with some of its text replaced.
 func edited(t testing.TB, oldAndNew ...string) sim.Workers {
 	p := task(t, "orders").Programs[0]
-	source := strings.NewReplacer(oldAndNew...).Replace(p.Source)
-	if source == p.Source {
+	source := strings.NewReplacer(oldAndNew...).Replace(p.In("python"))
+	if source == p.In("python") {
 		t.Fatalf("the reference has no %q", oldAndNew[0])
 	}
-	return sim.Workers{Program: p.Name, Source: source}
+	return sim.Workers{Program: p.Name, Source: source, Language: "python"}
 }
 
 func ackFirst(t testing.TB) sim.Workers {
@@ -204,9 +204,15 @@ func TestAnEditedProgramIsStoppedWithAMessage(t *testing.T) {
 }
 
 func TestAnEditedProgramPlaysAsItWouldFromAFile(t *testing.T) {
+	t.Run("go", func(t *testing.T) { playEdited(t, "go", "// edited") })
+	t.Run("python", func(t *testing.T) { playEdited(t, "python", "# edited") })
+}
+
+func playEdited(t *testing.T, language, comment string) {
 	sc := builtIn(t, "poison-message")
 	p := sc.Programs[0]
-	plain, taped := start(t, sc, stage.Options{}), start(t, sc, stage.Options{Workers: sim.Workers{Program: p.Name, Source: p.Source + "# edited\n"}})
+	plain := start(t, sc, stage.Options{Workers: sim.Workers{Language: language}})
+	taped := start(t, sc, stage.Options{Workers: sim.Workers{Program: p.Name, Source: p.In(language) + comment + "\n", Language: language}})
 	for _, run := range []*stage.Run{plain, taped} {
 		until(t, run, func(f stage.Frame) bool { return f.Narration == "worker reads order-3" })
 		act(t, run, step{"do": "XADD orders * other field"})
@@ -216,7 +222,7 @@ func TestAnEditedProgramPlaysAsItWouldFromAFile(t *testing.T) {
 		until(t, run, func(f stage.Frame) bool { return !f.Acting })
 	}
 	want, got := frame(t, plain), frame(t, taped)
-	if !reflect.DeepEqual(got.Log, want.Log) || !reflect.DeepEqual(got.Board, want.Board) || !strings.HasSuffix(got.Actors[0].Source, "# edited") {
+	if !reflect.DeepEqual(got.Log, want.Log) || !reflect.DeepEqual(got.Board, want.Board) || !strings.HasSuffix(got.Actors[0].Source, comment) {
 		t.Errorf("want %+v\ngot  %+v", want.Log, got.Log)
 	}
 }

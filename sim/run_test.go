@@ -124,10 +124,12 @@ func TestARefusedActionChangesNothing(t *testing.T) {
 }
 
 func TestInputThatAProgramDidNotForeseeCrashesOnlyThatProgram(t *testing.T) {
-	run := start(t, builtIn(t, "forgotten-xack"), stage.Options{Exercise: "settle-up"})
-	act(t, run, step{"do": "XADD orders * other field"})
-	if a := frame(t, run).Actors[0]; a.State != "crashed" || !strings.Contains(a.Cause, `"order" not in dict`) {
-		t.Errorf("got %+v", a)
+	for language, cause := range map[string]string{"go": "is nil, not string", "python": `"order" not in dict`} {
+		run := start(t, builtIn(t, "forgotten-xack"), stage.Options{Exercise: "settle-up", Workers: sim.Workers{Language: language}})
+		act(t, run, step{"do": "XADD orders * other field"})
+		if a := frame(t, run).Actors[0]; a.State != "crashed" || !strings.Contains(a.Cause, cause) {
+			t.Errorf("in %s: got %+v", language, a)
+		}
 	}
 }
 
