@@ -91,6 +91,9 @@ func (j job) prepare() error {
 	if slices.Equal(sources, latest.sources) {
 		return nil
 	}
+	if latest.code != nil && latest.code.Release != nil {
+		latest.code.Release()
+	}
 	var err error
 	if latest.sources = nil; j.MoreFiles != nil {
 		latest.code, err = golang.Compile(sources...)

@@ -19,7 +19,9 @@ import (
 
 // The caps on a visitor's program.
 const (
-	maxSource    = 16 << 10
+	// MaxSource is in bytes.
+	MaxSource = 16 << 10
+
 	maxEditBytes = 8 << 20 // of the requests in one run
 	editMemory   = 256 << 20
 	editTime     = 10 * time.Second // of processor time, for a whole search
@@ -103,8 +105,8 @@ func (j job) send(ctx context.Context, sc *scenario.Scenario) (result, error) {
 	if err := sc.NeedProgram(j.Workers.Program); err != nil {
 		return r, err
 	}
-	if len(j.Workers.Source) > maxSource {
-		return r, reason.ProgramTooLong.With("kib", maxSource>>10)
+	if len(j.Workers.Source) > MaxSource {
+		return r, reason.ProgramTooLong.With("kib", MaxSource>>10)
 	}
 	j.File, j.Data, j.Epoch = sc.File, sc.Data, sc.Epoch
 	data, err := pool.Do(ctx, encode(j), nil)

@@ -51,7 +51,7 @@ func TestAProgramThatCannotEndIsToldSo(t *testing.T) {
 	if _, err := Execute(t.Context(), "r.blpop('k', 0)"); err == nil || err.Error() != reason.ProgramNeverFinishes.Error() {
 		t.Errorf("got %v", err)
 	}
-	if _, err := Execute(t.Context(), strings.Repeat("#", maxSource+1)); !errors.Is(err, reason.ProgramTooLong) {
+	if _, err := Execute(t.Context(), strings.Repeat("#", MaxSource+1)); !errors.Is(err, reason.ProgramTooLong) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -21,13 +21,16 @@ const (
 	Python Language = "python"
 )
 
-// LanguageOf says that a text is Go if, after any comments, it starts with `package`.
+var goFunction = regexp.MustCompile(`(?m)^func [\w(].*\{$`)
+
+// LanguageOf says that a text is Go if, after any comments, it starts with `package`. So is one
+// that has lost that line and declares a function, so that it gets Go's words for the mistake.
 func LanguageOf(source string) Language {
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(source)), []byte(source), nil, 0)
 	_, first, _ := s.Scan()
 	_, second, _ := s.Scan()
-	if first == token.PACKAGE && second == token.IDENT {
+	if first == token.PACKAGE && second == token.IDENT || goFunction.MatchString(source) {
 		return Go
 	}
 	return Python
@@ -40,6 +43,8 @@ type Code struct {
 	Works        bool // it calls work
 	// Start prepares a process, which first runs on Resume.
 	Start func(Env) Process
+	// Release, unless it is nil, frees at once what the garbage collector would free late. No process may run after it.
+	Release func()
 }
 
 // Env is what a process is started with.

@@ -33,15 +33,16 @@ var advice = map[string]string{
 
 // taken are the names that a program may not declare at its top level, each with the reason.
 var taken = map[string]string{
-	"main":   "acklab calls run, and a downloaded project brings its own main",
-	"work":   "every program has it already",
-	"accept": "every program has it already",
-	"db":     "every program has it already",
-	"vars":   "every program has it already",
-	"lab":    "a downloaded project has a package of that name",
-	"true":   "it is one of Go's own",
-	"false":  "it is one of Go's own",
-	"nil":    "it is one of Go's own",
+	"main":       "acklab calls run, and a downloaded project brings its own main",
+	"work":       "every program has it already",
+	"accept":     "every program has it already",
+	"errRefused": "every program has it already",
+	"db":         "every program has it already",
+	"vars":       "every program has it already",
+	"lab":        "a downloaded project has a package of that name",
+	"true":       "it is one of Go's own",
+	"false":      "it is one of Go's own",
+	"nil":        "it is one of Go's own",
 }
 
 var directive = regexp.MustCompile(`^(//(go:|export |extern )|(//|/\*)line )`)
@@ -77,6 +78,10 @@ func (c guard) checkNode(n ast.Node) bool {
 	switch n := n.(type) {
 	case *ast.GoStmt:
 		c.fail(n.Pos(), "%s", oneGoroutine)
+	case *ast.FuncDecl:
+		if n.Body == nil {
+			c.fail(n.Name.Pos(), "missing function body")
+		}
 	case *ast.Ident:
 		if strings.HasPrefix(n.Name, reserved) {
 			c.fail(n.Pos(), "names that start with %s are acklab's own", reserved)

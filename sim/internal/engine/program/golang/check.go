@@ -22,6 +22,7 @@ const reserved = "acklab_"
 const given = `
 func work(name, key string) error { return acklab_lab.Work(name, key) }
 func accept(name string, queue ...string) (bool, error) { return acklab_lab.Accept(name, queue...) }
+const errRefused = acklab_lab.Refused
 var db acklab_lab.Database
 var vars map[string]any
 `

@@ -37,11 +37,9 @@ func Compile(sources ...string) (*program.Code, error) {
 	}
 	code := &program.Code{}
 	checked.findRequests(code)
-	compiled, err := in.load(checked)
-	if err != nil {
+	if err := in.load(checked, code); err != nil {
 		return nil, &program.Error{Line: 1, Col: 1, Msg: fmt.Sprintf("this is correct Go, but acklab's interpreter cannot run it: %v", err)}
 	}
-	code.Start = compiled.Start
 	return code, nil
 }
 
@@ -53,7 +51,7 @@ func Check(source string) error {
 	return err
 }
 
-func (in *interpreter) load(checked *checked) (_ *lab.Program, err error) {
+func (in *interpreter) load(checked *checked, code *program.Code) (err error) {
 	defer func() {
 		if thrown := recover(); thrown != nil {
 			err = fmt.Errorf("%v", thrown)
@@ -61,17 +59,17 @@ func (in *interpreter) load(checked *checked) (_ *lab.Program, err error) {
 	}()
 	file, err := in.ParseFile("rewritten.go", checked.rewrite())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer in.FileSet.RemoveFile(in.FileSet.File(file.Pos()))
 	built, err := in.LoadAstFile("main", file)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	loaded, err := in.NewInterp(built)
+	loaded, err := in.interpret(built)
 	if err != nil {
 		loaded.UnsafeRelease()
-		return nil, err
+		return err
 	}
 	run, _ := loaded.GetFunc("run")
 	compiled := &lab.Program{Run: run.(func(context.Context, *redis.Client, string) error)}
@@ -83,9 +81,9 @@ func (in *interpreter) load(checked *checked) (_ *lab.Program, err error) {
 			compiled.Globals = append(compiled.Globals, reflect.ValueOf(address))
 		}
 	}
-	// The methods of a program's types take slots, of which a process has a fixed number.
+	code.Start, code.Release = compiled.Start, loaded.UnsafeRelease
 	runtime.AddCleanup(compiled, (*ixgo.Interp).UnsafeRelease, loaded)
-	return compiled, nil
+	return nil
 }
 
 // globals names the variables that each life must have of its own. There are none if the package needs no initialising.

@@ -11,6 +11,9 @@ import (
 	"sync"
 
 	"github.com/goplus/ixgo"
+	"github.com/goplus/reflectx"
+	"golang.org/x/tools/go/ssa"
+	"golang.org/x/tools/go/types/typeutil"
 	"golang.org/x/tools/txtar"
 
 	"github.com/acklab/acklab/sim/internal/engine/program/golang/lab"
@@ -30,7 +33,7 @@ var labNames = names{
 	"Database": reflect.TypeFor[lab.Database](), "Tx": reflect.TypeFor[lab.Tx](), "Row": reflect.TypeFor[lab.Row](),
 	"Enter": lab.Enter, "Leave": lab.Leave, "At": lab.At, "See": lab.See, "Turn": lab.Turn, "Select": lab.Select, "Keys": lab.Keys,
 	"Fields": lab.Fields, "SpreadFields": lab.SpreadFields, "EntryFields": lab.EntryFields,
-	"Work": lab.Work, "Accept": lab.Accept, "Vars": lab.Vars, "Println": lab.Println,
+	"Refused": lab.Refused, "Work": lab.Work, "Accept": lab.Accept, "Vars": lab.Vars, "Println": lab.Println,
 }
 
 // directCalls spare the calls at each statement the cost of reflection.
@@ -43,11 +46,22 @@ var directCalls = map[string]ixgo.DirectCallAdapter{
 	},
 }
 
+// calledBack are the methods of a program's types that compiled code may call. Each takes a slot, of which a
+// process has 512, so a type that embeds the client cannot have one for every method.
+var calledBack = strings.Fields(`Error Unwrap Is As Timeout RedisError String GoString Format Len Less Swap Read Write IsZero
+	MarshalJSON UnmarshalJSON MarshalText UnmarshalText MarshalBinary UnmarshalBinary ScanRedis Deadline Done Err Value
+	Eval EvalRO EvalSha EvalShaRO ScriptExists ScriptLoad`)
+
+func needsSlot(*ixgo.Context, *ssa.Program) func(reflect.Type, reflectx.Method) bool {
+	return func(_ reflect.Type, method reflectx.Method) bool { return slices.Contains(calledBack, method.Name) }
+}
+
 // interpreter has the packages that programs may import. Hold lab.Interpreter to use it.
 type interpreter struct {
 	*ixgo.Context
-	inPart   map[string]names
-	packages map[string]*types.Package
+	inPart     map[string]names
+	packages   map[string]*types.Package
+	methodSets typeutil.MethodSetCache
 }
 
 var theInterpreter = sync.OnceValue(func() *interpreter {
@@ -65,6 +79,7 @@ var theInterpreter = sync.OnceValue(func() *interpreter {
 		}
 	}
 	in.Context = ixgo.NewContext(ixgo.SupportMultipleInterp | ixgo.DisableCustomBuiltin)
+	in.MethodChecker = needsSlot
 	in.SetPanic(func(*ixgo.PanicInfo) { lab.NotePanic() })
 	for name, standIn := range standIns {
 		in.RegisterExternal("(*"+redisPath+".PubSub)."+name, standIn)
@@ -78,6 +93,23 @@ var theInterpreter = sync.OnceValue(func() *interpreter {
 	}
 	return in
 })
+
+// interpret is NewInterp, less what go-redis's thousands of methods would cost each program: 50 ms, and 30 MiB for as long as it is kept.
+// A program borrows the method sets that earlier ones have worked out, and afterwards drops its table of other packages' functions.
+func (in *interpreter) interpret(built *ssa.Package) (*ixgo.Interp, error) {
+	own, shared := reflect.ValueOf(&built.Prog.MethodSets).Elem(), reflect.ValueOf(&in.methodSets).Elem()
+	own.Set(shared)
+	defer func() {
+		shared.Set(own)
+		own.SetZero()
+		for _, imported := range built.Prog.AllPackages() {
+			if imported.Func("init").Blocks == nil { // it is compiled, not interpreted
+				*imported = ssa.Package{Prog: imported.Prog, Pkg: imported.Pkg}
+			}
+		}
+	}()
+	return in.NewInterp(built)
+}
 
 func packageName(importPath string) string {
 	if importPath == redisPath {

@@ -24,6 +24,7 @@ func redisNames() names {
 		"Message": reflect.TypeFor[redis.Message](), "Subscription": reflect.TypeFor[redis.Subscription](), "Pong": reflect.TypeFor[redis.Pong](),
 		"Script": reflect.TypeFor[redis.Script](), "Scripter": reflect.TypeFor[redis.Scripter](), "NewScript": redis.NewScript,
 		"Nil": redis.Nil, "TxFailedErr": redis.TxFailedErr, "ErrClosed": &redis.ErrClosed, "KeepTTL": redis.KeepTTL,
+		"XNackModeSilent": redis.XNackModeSilent, "XNackModeFail": redis.XNackModeFail, "XNackModeFatal": redis.XNackModeFatal, "XTrimLimitDisabled": redis.XTrimLimitDisabled,
 		"HasErrorPrefix": redis.HasErrorPrefix, "IsOOMError": redis.IsOOMError, "IsLoadingError": redis.IsLoadingError,
 		"IsReadOnlyError": redis.IsReadOnlyError, "IsNoReplicasError": redis.IsNoReplicasError, "IsExecAbortError": redis.IsExecAbortError,
 	}

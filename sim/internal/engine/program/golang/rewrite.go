@@ -203,7 +203,7 @@ func (f *function) variablesIn(nodes []ast.Node) (all []*ast.Ident) {
 			case *ast.FuncLit, *ast.FuncType, *ast.StructType, *ast.InterfaceType:
 				return false
 			case *ast.Ident:
-				if _, isVariable := f.info.Defs[n].(*types.Var); isVariable && n.Name != "_" {
+				if v, isVariable := f.info.Defs[n].(*types.Var); isVariable && n.Name != "_" && !saysNothing(v.Type()) {
 					all = append(all, n)
 				}
 			}
@@ -211,6 +211,12 @@ func (f *function) variablesIn(nodes []ast.Node) (all []*ast.Ident) {
 		})
 	}
 	return all
+}
+
+// saysNothing is true of the types that nearly every function has, and that a fingerprint would leave out.
+func saysNothing(t types.Type) bool {
+	path, name := nameOf(t)
+	return path == redisPath && name == "Client" || path == "context" && name == "Context"
 }
 
 func (f *function) newSlot() ast.Expr {

@@ -140,14 +140,35 @@ fmt.Println(err, string(text), isOwn)
 ---
 type own struct{}
 func (*own) Error() string { return "own" }`, want: `<nil> {"name":"o-1"} true`},
+		"a type with the client embedded": {text: `
+w := worker{rdb}
+var commands redis.Cmdable = w
+fmt.Println(w.Incr(ctx, "n").Val(), commands.Incr(ctx, "n").Val(), w.Twice(ctx))
+---
+type worker struct{ *redis.Client }
+func (w worker) Twice(ctx context.Context) int64 { return w.IncrBy(ctx, "n", 2).Val() }`, want: "1 2 4"},
+		"iterators": {text: `
+for n := range upTo(5) {
+	defer fmt.Println("deferred", n)
+	if n == 1 {
+		break
+	}
+}
+---
+func upTo(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := 0; i < n && yield(i); i++ {
+		}
+	}
+}`, want: "deferred 1 | deferred 0"},
 		"vars and me": {text: `fmt.Println(me, vars["n"].(string), vars["list"])`, want: "a 3 [x y]"},
 		"the clock": {text: `
 start := time.Now()
 time.Sleep(1500 * time.Millisecond)
 <-time.After(time.Second)
 err := work("order-1", "")
-fmt.Println(start.UnixMilli(), start.Format(time.RFC3339), time.Since(start), err, work("bad", ""))`,
-			want: "1700000000000 2023-11-14T22:13:20Z 3.5s <nil> the job failed for bad"},
+fmt.Println(start.UnixMilli(), start.Format(time.RFC3339), time.Since(start), err, work("bad", ""), errors.Is(work("bad", ""), errRefused))`,
+			want: "1700000000000 2023-11-14T22:13:20Z 3.5s <nil> the job failed for bad true"},
 		"tickers, timers and contexts": {text: `
 start, ticker, stopped := time.Now(), time.NewTicker(2*time.Second), time.NewTimer(time.Second)
 defer ticker.Stop()

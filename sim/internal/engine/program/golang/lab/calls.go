@@ -8,13 +8,16 @@ const (
 	maxDepth      = 1000
 )
 
+// callsKept is how many of a function's first calls are kept after they have returned.
+const callsKept = 4
+
 // calls follows a life through its functions.
 type calls struct {
 	stack      []*Frame
-	running    *Frame // not the top of the stack while an iterator runs the body of a loop
-	enclosing  []*Frame
-	statements int // since the last request
-	latest     int // the line of the latest statement
+	running    *Frame     // not the top of the stack while an iterator runs the body of a loop
+	enclosing  [][]*Frame // some calls of each function that has closures inside, by its number
+	statements int        // since the last request
+	latest     int        // the line of the latest statement
 	panicLine  int
 }
 
@@ -43,7 +46,7 @@ func NotePanic() {
 }
 
 // Enter begins a call of the function at a line. Those that have closures inside are numbered from 1, and
-// the others have 0. The latest call of a numbered one stays part of the fingerprint, since its variables may live on.
+// the others have 0. The first few calls of a numbered one, and its latest, stay part of the fingerprint, since their variables may live on.
 func Enter(line, slots, number int) *Frame {
 	l := current()
 	c := &l.calls
@@ -53,8 +56,9 @@ func Enter(line, slots, number int) *Frame {
 	f := &Frame{life: l, caller: c.running, line: line, slots: make([]any, slots)}
 	c.stack, c.running = append(c.stack, f), f
 	if number > 0 {
-		c.enclosing = append(c.enclosing, make([]*Frame, max(0, number-len(c.enclosing)))...)
-		c.enclosing[number-1] = f
+		c.enclosing = append(c.enclosing, make([][]*Frame, max(0, number-len(c.enclosing)))...)
+		kept := c.enclosing[number-1]
+		c.enclosing[number-1] = append(kept[:min(len(kept), callsKept)], f)
 	}
 	return f
 }

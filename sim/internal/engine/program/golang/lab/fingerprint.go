@@ -18,11 +18,9 @@ func (l *life) Fingerprint() uint64 {
 	defer l.leave()
 	d := describer{clock: &l.clock}
 	fmt.Fprintln(&d, l.draws)
-	for _, f := range slices.Concat(l.calls.stack, l.calls.enclosing) {
-		if f != nil {
-			fmt.Fprintln(&d, f.line)
-			d.describe(reflect.ValueOf(f.slots))
-		}
+	for _, f := range slices.Concat(l.calls.stack, slices.Concat(l.calls.enclosing...)) {
+		fmt.Fprintln(&d, f.line)
+		d.describe(reflect.ValueOf(f.slots))
 	}
 	for _, global := range l.program.Globals {
 		d.describe(global)

@@ -19,11 +19,19 @@ func call(request program.Request) (resp.Value, error) {
 	return reply, nil
 }
 
+// Refusal is the type of Refused, which lets that be a constant.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Refused is in the error of Work if the job itself said no. After any other error, nobody knows whether it was done.
+const Refused Refusal = "the job failed"
+
 // Work performs the actor's job for a message. An empty key is no key.
 func Work(name, key string) error {
 	reply, err := call(program.Request{Kind: program.Work, Name: name, Key: key})
 	if err == nil && reply.Int != 1 {
-		return fmt.Errorf("the job failed for %s", name)
+		return fmt.Errorf("%w for %s", Refused, name)
 	}
 	return err
 }
