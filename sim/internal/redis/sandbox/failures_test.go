@@ -225,7 +225,9 @@ func (h *history) ours(args ...string) string {
 func (h *history) commands() bool {
 	batches := make([]batch, 5+h.generator.IntN(50))
 	for i := range batches {
-		batches[i] = h.newBatch(h.generator)
+		for batches[i].commands == nil || slices.ContainsFunc(batches[i].commands, divergesWhenPassedOn) {
+			batches[i] = h.newBatch(h.generator)
+		}
 	}
 	h.ask(batches)
 	for _, b := range batches {

@@ -40,6 +40,15 @@ func diverges(args []string) bool {
 	return false
 }
 
+// divergesWhenPassedOn reports whether Redis passes a command on wrongly. It writes a trim by an approximate ID as one by the ID
+// that the first node starts with. So with DELREF or ACKED, which trim inside that node, its replica keeps more than it does.
+func divergesWhenPassedOn(args []string) bool {
+	has := func(option string) bool {
+		return slices.ContainsFunc(args, func(arg string) bool { return command.Option(arg) == option })
+	}
+	return has("MINID") && has("~") && (has("DELREF") || has("ACKED"))
+}
+
 // divergesAmong is diverges for a connection with subscriptions or a transaction.
 func divergesAmong(args []string, subscriptions int, queueing bool) bool {
 	switch {

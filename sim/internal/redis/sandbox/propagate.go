@@ -94,7 +94,7 @@ func (p *propagation) finish(reply resp.Value, changed bool) [][]string {
 			reply = resp.Array(reply)
 		}
 		p.add(append([]string{"SREM", args[1]}, reply.Texts()...)...)
-	case changed, name == "XADD" && !reply.IsNil(), name == "XDELEX", name == "XACKDEL", strings.HasSuffix(name, "PUBLISH"), name == "FLUSHALL":
+	case changed, name == "XADD" && !reply.IsNil(), strings.HasSuffix(name, "PUBLISH"), name == "FLUSHALL":
 		p.add(slices.Clone(args)...)
 	}
 	return p.commands
@@ -111,13 +111,13 @@ func (p *propagation) groupRead(reply resp.Value) {
 		p.add("XGROUP", "CREATECONSUMER", key, group, consumer)
 	}
 	// A read of history always has a place in the reply. A read of new entries has one only if it found some.
-	withNew := len(places) - len(slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == ">" }))
+	withNew := len(places) - len(slices.DeleteFunc(slices.Clone(ids), readsNew))
 	for i, key := range keys {
-		if len(places) == 0 || places[0].At(0).Str != key || ids[i] == ">" && withNew == 0 {
+		if len(places) == 0 || places[0].At(0).Str != key || readsNew(ids[i]) && withNew == 0 {
 			continue
 		}
 		entries := places[0].At(1).Elems
-		if places = places[1:]; ids[i] != ">" {
+		if places = places[1:]; !readsNew(ids[i]) {
 			continue
 		}
 		withNew--
@@ -133,6 +133,9 @@ func (p *propagation) groupRead(reply resp.Value) {
 		}
 	}
 }
+
+// readsNew reports whether XREADGROUP takes an ID to ask for new entries. To Redis, > is the greatest ID.
+func readsNew(id string) bool { return id == ">" || id == "18446744073709551615-18446744073709551615" }
 
 // claimed passes on the owner, the time and the count of deliveries of some entries, or of their bare IDs.
 func (p *propagation) claimed(key, group string, entries []resp.Value) {
@@ -200,7 +203,7 @@ func dirtied(r request, reply resp.Value) int64 {
 	case "XAUTOCLAIM":
 		n = len(reply.At(1).Elems) + len(reply.At(2).Elems)
 	case "XREADGROUP":
-		if r.args[len(r.args)-1] != ">" {
+		if !readsNew(r.args[len(r.args)-1]) {
 			return 0
 		}
 		n = len(reply.Elems)
