@@ -52,6 +52,9 @@ func story(t *testing.T, sc *sim.Scenario, language string) string {
 	}
 	var events strings.Builder
 	for _, e := range result.Trace {
+		if e.Kind == "refused" { // go-redis tries each command four times while Redis is down
+			continue
+		}
 		fmt.Fprintln(&events, e.Millis, e.Kind, e.Actor, strings.ToUpper(e.Command), e.Reply, e.Outcome)
 	}
 	return defaults.Replace(blockFirst.ReplaceAllString(events.String(), "XREAD $2 $1"))

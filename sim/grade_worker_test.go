@@ -54,7 +54,10 @@ func (w *testWorker) is(trait string) bool { return slices.Contains(w.traits, tr
 
 func (w *testWorker) check(err error) {
 	if err != nil && !errors.Is(err, redis.Nil) && !redis.HasErrorPrefix(err, "BUSYGROUP") {
-		log.Fatal(err)
+		if !w.is("survives") {
+			log.Fatal(err)
+		}
+		time.Sleep(50 * time.Millisecond)
 	}
 }
 

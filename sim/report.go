@@ -82,6 +82,8 @@ type Trial struct {
 	Message     string `json:"message"` // the name of that message
 	Story       string `json:"story"`   // the fault and its result, in words
 	Advice      string `json:"advice"`  // "" if the cause is not known
+	// Setting is the server's setting that is to blame, if the program could not have prevented the failure.
+	Setting string `json:"setting,omitempty"`
 	// Output is the last lines that a graded program wrote in a run that failed.
 	Output string `json:"output,omitempty"`
 
@@ -92,7 +94,7 @@ func newTrial(o trial.Outcome) Trial {
 	return Trial{
 		Run: o.Plan.String(), Passed: o.Passed, Undecided: o.Stopped != nil, Unconfirmed: o.Stopped != nil && o.Stopped.Unconfirmed,
 		Fault: words.Faults(&o), Fate: o.Fate, Message: o.Message,
-		Story: words.Story(&o), Advice: words.Advice(&o), Output: o.Output, cause: o.Cause.Kind,
+		Story: words.Story(&o), Advice: words.Advice(&o), Setting: o.Cause.Setting, Output: o.Output, cause: o.Cause.Kind,
 	}
 }
 

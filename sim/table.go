@@ -18,10 +18,13 @@ func FaultKinds(table []Row) (names []string) {
 }
 
 func kindsOf(table []Row) []trial.Kind {
-	if slices.ContainsFunc(table, func(row Row) bool { return row.Program == "" }) {
-		return trial.ProcessKinds()
+	if len(table) == 0 {
+		return trial.Kinds
 	}
-	return trial.Kinds
+	if slices.ContainsFunc(table, func(row Row) bool { return row.Program == "" }) {
+		return slices.Concat(trial.ProcessKinds(), table[0].serverKinds)
+	}
+	return slices.Concat(trial.Kinds, table[0].serverKinds)
 }
 
 // Row is a line of a program, or a command of a process, under each kind of fault.
@@ -33,6 +36,8 @@ type Row struct {
 	Cells []Trial
 	// Note says why no fault was tried at a line that makes a request. It is "" for any other line.
 	Note string
+
+	serverKinds []trial.Kind
 }
 
 // newTable has no rows unless some fault was tried. The program that was named comes first.
@@ -64,13 +69,16 @@ func newTable(sc *Scenario, workers Workers, found play.Findings) []Row {
 	if cells == nil {
 		return nil
 	}
-	rows := emptyRows(sc, workers, found)
+	rows, serverKinds := emptyRows(sc, workers, found), trial.ServerKinds(sc.Spec)
+	for i := range rows {
+		rows[i].serverKinds = serverKinds
+	}
 	for _, c := range cells {
 		i := slices.IndexFunc(rows, func(row Row) bool {
 			return row.Program == c.program && row.Line == c.site.Line && (c.program != "" || row.Text == c.site.Name)
 		})
 		if i < 0 {
-			i, rows = len(rows), append(rows, Row{Text: c.site.Name})
+			i, rows = len(rows), append(rows, Row{Text: c.site.Name, serverKinds: serverKinds})
 		}
 		if rows[i].Cells == nil {
 			rows[i].Cells, rows[i].Note = make([]Trial, len(kindsOf(rows))), ""

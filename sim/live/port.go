@@ -37,6 +37,9 @@ func (c *client) connect() (err error) {
 	if w.Sandbox.Peek("EXISTS", ""); w.Err() != nil {
 		return w.Err()
 	}
+	if w.Sandbox.Server.Down() {
+		return gateway.ErrDown
+	}
 	if c.actor, err = w.Connect(c); err == nil {
 		s.usage.clients.Add(1)
 		s.usage.worked.Store(true)

@@ -34,6 +34,7 @@ type Board struct {
 	EmptyDLQ string
 	// IdleLimit is the largest minimum idle time of any claim so far, or else 60 s.
 	IdleLimit time.Duration
+	Server    Server
 }
 
 // Stream is a stream with its newest entries.
@@ -51,6 +52,7 @@ type Stream struct {
 type Entry struct {
 	ID, Name string
 	Fields   []string // names and values
+	Unsafe   bool     // none of the Server's Copies has it
 }
 
 // Reader is a position in a stream: a group's, or that of an actor's latest XREAD.
@@ -66,6 +68,7 @@ type Group struct {
 	Lag          *int // nil if Redis does not say
 	PendingCount int
 	Pending      []Pending
+	UnsafeAcks   Writes // that none of the Server's Copies has
 }
 
 // Pending is an entry that was delivered and not acknowledged.
@@ -82,6 +85,9 @@ type List struct {
 	DLQ      bool
 	Length   int
 	Elements []string
+	Unsafe   []bool // for each of them as for an Entry, or nil
+
+	names []string // of the messages that they are
 }
 
 // Channel is a Pub/Sub channel that has subscribers or was published to.
@@ -140,6 +146,12 @@ type cachedKey struct {
 }
 
 func (v *viewer) readBoard() Board {
+	b := v.readKeys()
+	v.readServer(&b)
+	return b
+}
+
+func (v *viewer) readKeys() Board {
 	sandbox, now := v.player.World.Sandbox, v.player.World.Now()
 	keys, total := sandbox.FirstKeys(keysShown)
 	// The followed queues come first, and no number of marker keys pushes out a queue in use.
@@ -182,8 +194,12 @@ func (v *viewer) readKey(key string) any {
 	case "stream":
 		return v.readStream(key)
 	case "list":
-		elements := shown(peek("LRANGE", key, "0", strconv.Itoa(entriesShown-1)).Texts()...)
-		return List{Key: key, DLQ: key == v.player.Scenario.DLQ && key != "", Length: int(peek("LLEN", key).Int), Elements: elements}
+		elements := peek("LRANGE", key, "0", strconv.Itoa(entriesShown-1)).Texts()
+		l := List{Key: key, DLQ: key == v.player.Scenario.DLQ && key != "", Length: int(peek("LLEN", key).Int), Elements: shown(elements...)}
+		for _, element := range elements {
+			l.names = append(l.names, resp.Shorten(v.player.World.Ledger.Messages.ElementName(element)))
+		}
+		return l
 	default:
 		k := Key{Key: key, Type: kind, Size: int(peek(cmp.Or(sizeCommands[kind], "EXISTS"), key).Int)}
 		if kind == "string" {
@@ -207,7 +223,7 @@ func (v *viewer) readStream(key string) Stream {
 	s := Stream{Key: key, DLQ: key == v.player.Scenario.DLQ && key != "", Length: int(peek("XLEN", key).Int)}
 	for _, e := range slices.Backward(peek("XREVRANGE", key, "+", "-", "COUNT", strconv.Itoa(entriesShown)).Elems) {
 		fields := e.At(1).Texts()
-		s.Entries = append(s.Entries, Entry{e.At(0).Str, shown(v.player.World.Ledger.Messages.EntryName(key, fields))[0], shown(fields...)})
+		s.Entries = append(s.Entries, Entry{ID: e.At(0).Str, Name: shown(v.player.World.Ledger.Messages.EntryName(key, fields))[0], Fields: shown(fields...)})
 	}
 	groups := peek("XINFO", "GROUPS", key).Elems
 	s.MoreGroups = max(0, len(groups)-groupsShown)

@@ -29,7 +29,7 @@ type Span struct {
 	Lasts time.Duration // for a stretch, a sleep, a stall or a leap
 	Leapt bool          // the clock leapt over some polls of a stretch, which Count leaves out
 
-	Subject  string            // the job that was tried or healed, or the program that was started
+	Subject  string            // the job that was tried or healed, the program that was started, or what happened to Redis
 	Messages []string          // that it moved or worked on; past the first few, only the last
 	Moved    int               // the number of all those messages
 	Delivers bool              // they are in its reply
@@ -190,7 +190,7 @@ func (h *recorder) last() *span {
 func (h *recorder) newSpan(e world.Event, frame int) span {
 	p := Span{Frame: frame, Lasts: duration(e.Millis)}
 	switch e.Kind {
-	case world.Start, world.Heal:
+	case world.Start, world.Heal, world.Failure, world.ServerChange:
 		p.Subject = e.Text
 	case world.Work:
 		p.Subject, p.Messages, p.Moved = e.Text, []string{resp.Shorten(e.Name)}, 1

@@ -14,6 +14,7 @@ type viewer struct {
 	player   *play.Player
 	trace    trace
 	board    boardCache
+	server   serverCache
 	recorder *recorder // or nil
 }
 
@@ -38,7 +39,7 @@ func (v *viewer) Event(e world.Event, frame int) {
 	var meaning string
 	switch {
 	case e.Kind == play.PartBegan:
-		if v.board = nil; v.recorder != nil {
+		if v.board, v.server = nil, nil; v.recorder != nil {
 			v.recorder = newRecorder()
 		}
 	case !e.Typed:
@@ -64,7 +65,7 @@ func (v *viewer) observe(looking bool) {
 	}
 	h.noteStates(w)
 	if h.gauges.due(w, looking) {
-		h.gauges.read(w, v.readBoard())
+		h.gauges.read(w, v.readKeys())
 	}
 }
 

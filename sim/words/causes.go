@@ -40,6 +40,30 @@ var tellings = map[cause.Kind]telling{
 	cause.AddIgnored: {
 		"{message} was taken from {key} by {by}, though {then}, which was to add it to {thenKey}, never reached Redis",
 		"Send {command} only if {thenCommand} has succeeded."},
+	cause.AddRefused: {
+		"{message} was taken from {key} by {by}, though Redis had answered {detail} to {then}, which was to add it to {thenKey}",
+		"Redis can refuse a write and still take the next command. Send {command} only if {thenCommand} has succeeded."},
+	cause.Unsaved: {
+		"{message} was only in Redis's memory, and went with {failure}",
+		"The setting is to blame, and not the program: without an append-only file, Redis starts from its last snapshot, if it has one. Set appendonly to yes."},
+	cause.Unsynced: {
+		"{message} was not on the disk yet, and went with {failure}",
+		"The setting is to blame, and not the program: with appendfsync {detail}, Redis answers before the write is on the disk. Set appendfsync to always."},
+	cause.Unreplicated: {
+		"{message} had not reached the replica, and went with {failure}",
+		"The setting is to blame, and not the program: a replica is always a little behind, and nobody waited for this one. Whoever adds a message has to follow it with WAIT, and add it again if that answers 0."},
+	cause.NotAwaited: {
+		"{message} was added by {by}, and went with {failure} before it was safe anywhere else",
+		"A reply says only that the primary has the message in memory. Follow {command} with {detail} and a timeout, on the same connection. Keep your own copy until that has succeeded, and add the message again if it has not."},
+	cause.Evicted: {
+		"{message} went with the key {key}, which Redis evicted",
+		"The setting is to blame, and not the program: under maxmemory-policy {detail}, Redis may delete {key} to make room. Set it to noeviction."},
+	cause.ScriptForgotten: {
+		"{message} was never finished, since {by} keeps getting NOSCRIPT after {failure}",
+		"Redis keeps scripts only in memory. When it answers NOSCRIPT, send the script again with SCRIPT LOAD or EVAL."},
+	cause.DidNotSurvive: {
+		"{message} was never finished, because {actor} ended with an error, and here nothing restarts it: {detail}",
+		"Catch the errors from Redis, wait a moment, and go round the loop again. A client library's own retries give up long before an outage is over."},
 	cause.ReadWithNoAck: {
 		"{message} was read with NOACK by {by}, so it was never pending, and {job} was never performed for it",
 		"Read without NOACK, and send XACK after the work."},
@@ -254,6 +278,7 @@ func Remedy(c cause.Cause) string {
 func causeParts(c cause.Cause) []any {
 	return []any{
 		"job", c.Job, "message", resp.Shorten(c.Message), "performed", c.Performed, "count", c.Count, "key", resp.Shorten(c.Key), "detail", c.Detail,
+		"failure", failureWords[c.Failure].noun,
 		"by", request(c.By), "actor", c.By.Actor, "command", c.By.Name, "byKey", resp.Shorten(c.By.Key),
 		"then", request(c.Then), "thenCommand", c.Then.Name, "thenKey", resp.Shorten(c.Then.Key),
 	}

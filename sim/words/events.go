@@ -66,6 +66,17 @@ func tell(e *world.Event, who string) string {
 		return say("{who} will lose its next {what}", "who", who, "what", e.Text)
 	case world.Heal:
 		return say("{job} stops failing", "job", e.Text)
+	case world.Failure:
+		return tellFailure(e)
+	case world.ServerChange:
+		return serverChanges[world.Change(e.Text)]
+	case world.Disconnect:
+		return say("{who} loses its connection while it waits in {command}", "who", who, "command", commandName(e))
+	case world.Refused:
+		if e.Args == nil {
+			return say("{who} cannot connect, since Redis is down", "who", who)
+		}
+		return say("{who} cannot connect to send its {command}, since Redis is down", "who", who, "command", commandName(e))
 	case world.Database:
 		return tellDatabase(e, who)
 	case world.Leap:

@@ -8,10 +8,16 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/scenario"
 	"github.com/acklab/acklab/sim/internal/engine/trial"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 )
 
 // FaultKind names a kind of fault, for the head of a table's column.
-func FaultKind(kind trial.Kind) string { return faultKinds[kind] }
+func FaultKind(kind trial.Kind) string {
+	if kind.OfServer() {
+		return failureWords[sandbox.Failure(kind)].column
+	}
+	return faultKinds[kind]
+}
 
 var faultKinds = map[trial.Kind]string{
 	trial.KillBefore:  "kill before",
@@ -22,13 +28,16 @@ var faultKinds = map[trial.Kind]string{
 	trial.Terminate:   "terminate",
 }
 
-// Faults tells what was done to the workers of a trial.
+// Faults tells what was done to the workers of a trial, and to its Redis.
 func Faults(o *trial.Outcome) string {
 	told := "no fault"
 	for i, f := range o.Firings {
 		f.Name, f.From.Name, f.To.Name = o.Labels.Of(f.Name), o.Labels.Of(f.From.Name), o.Labels.Of(f.To.Name)
 		next := fault(f)
-		if len(o.Firings) > 1 || f.Worker > 1 || f.Helper {
+		switch namesActor := len(o.Firings) > 1 || f.Worker > 1 || f.Helper; {
+		case f.Kind.OfServer():
+			next = serverFault(f, namesActor)
+		case namesActor:
 			next = say("{actor} {fault}", "actor", f.Actor, "fault", next)
 		}
 		if i > 0 {
@@ -131,6 +140,7 @@ func Advice(o *trial.Outcome) string {
 	switch {
 	case o.Passed:
 		return ""
+	case o.Cause.Setting != "" && o.Stopped == nil:
 	case o.Stopped != nil && o.Stopped.Unconfirmed:
 	case o.Stopped != nil && o.Cause.Kind != cause.NeverSetAside:
 		return "A verdict needs 24 hours on the virtual clock. Let the programs block or sleep for longer between their requests, so that the run gets there."

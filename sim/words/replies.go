@@ -52,6 +52,9 @@ func typographic(arg string) bool {
 
 // Parked explains a command that has to wait.
 func Parked(args []string) string {
+	if name := command.Upper(args[0]); name == "WAIT" || name == "WAITAOF" {
+		return say("The writes of this connection have not got that far yet, so {command} waits. Move the clock, or hang up with Ctrl-C.", "command", name)
+	}
 	return say("Nothing to read yet, so {command} waits. Add something as another sender, move the clock, or hang up with Ctrl-C.",
 		"command", command.Upper(args[0]))
 }
@@ -82,6 +85,12 @@ func explainError(x exchange, spec *command.Spec) string {
 		return say("IDs only go up, and {stream} has reached {id}. Use * to let Redis choose.", "stream", quoted(x.args[1]), "id", last)
 	case has("Invalid stream ID"):
 		return say("An ID is two numbers, as in 1700000000000-0. It takes: {syntax}", "syntax", syntaxOf(spec))
+	case has("OOM command not allowed"):
+		return "Redis is full, and refuses whatever could take more memory. Reads, XACK, XTRIM and deletions still work."
+	case has("NOREPLICAS"):
+		return "min-replicas-to-write is not met, so Redis refuses every write. XREADGROUP and XACK are writes too."
+	case has("NOSCRIPT"):
+		return "Redis keeps scripts only in memory, and forgets them when it stops. Send the script itself with EVAL or SCRIPT LOAD."
 	case has("EXECABORT"):
 		return "A command was refused while it was being queued, so none of them ran."
 	case has("allowed in this context"):

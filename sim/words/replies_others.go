@@ -29,6 +29,12 @@ var otherReplies = map[string]explainer{
 	"TTL":    explainTTL("Seconds until the key expires, on the sandbox's clock."),
 	"PTTL":   explainTTL("Milliseconds until the key expires, on the sandbox's clock."),
 
+	"SAVE":   always("A snapshot of all the data is on the disk now. No other command ran meanwhile."),
+	"BGSAVE": always("A snapshot is written in the background. Here that takes no time; on a real server, LASTSAVE says when it is done."),
+	"WAIT": counting("1 replica has the writes that this connection has made.",
+		"{n} replicas are known to have the writes of this connection. WAIT undoes nothing: the primary has them all the same."),
+	"WAITAOF": always("The first number is 1 if the writes of this connection are on the primary's disk. The second counts the replicas that have them on theirs."),
+
 	"MULTI":   always("Commands on this connection are now queued, and EXEC runs them all with nothing in between."),
 	"DISCARD": always("The queued commands were dropped, and none of them ran."),
 	"WATCH":   always("The next EXEC will run nothing if any of these keys changes first."),

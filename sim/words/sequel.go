@@ -49,6 +49,8 @@ func stepSentence(s *scenario.Step) string {
 		return say("{actor} freezes for {time}.", "actor", actor, "time", time)
 	case scenario.Drop:
 		return say("{actor} is to lose its next {what}.", "actor", actor, "what", s.What)
+	case scenario.Redis:
+		return failureBegins(s.Failure, s.Millis) + "."
 	case scenario.Heal:
 		return say("The job {job} stops failing.", "job", literal(s.Job.Name))
 	default:

@@ -11,8 +11,14 @@ const (
 	BlockedForEver Reason = "{actor} is blocked with no timeout; give it something to read first"
 	NeverGetsThere Reason = "{actor} is still {state} at line {line} after ten minutes"
 	IsOutside      Reason = "{actor} is a process outside acklab, which can only kill its connection or drop from it"
+	NoReplica      Reason = "this Redis has no replica; a scenario gives it one with `replicas: 1` under `server`"
+	IsDown         Reason = "Redis is down for {time} more; move the clock first"
+	ToBePossible   Reason = "it to be possible"
 	NotAllowed     Reason = "this exercise does not allow `{step}`; it allows: {allowed}"
 )
+
+// Refused answers a step's command while Redis is down.
+const Refused Reason = "Connection refused"
 
 // Why an actor crashed.
 const (

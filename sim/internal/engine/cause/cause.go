@@ -2,7 +2,10 @@
 // A [Cause] is a value. Package words tells it, and has the advice that goes with each kind.
 package cause
 
-import "github.com/acklab/acklab/sim/internal/engine/fate"
+import (
+	"github.com/acklab/acklab/sim/internal/engine/fate"
+	"github.com/acklab/acklab/sim/internal/redis/sandbox"
+)
 
 // Cause is why one message has its fate. Each Kind says which of the other fields it has.
 type Cause struct {
@@ -17,6 +20,10 @@ type Cause struct {
 	Key    string  // where the message is, or was last
 	Detail string
 	Count  int
+
+	Failure sandbox.Failure // of Redis, if one has a part in it
+	// Setting is the server's setting that is to blame, if no program that was tried could have prevented the fate.
+	Setting string
 }
 
 // Request is a command or a work, and who made it.
@@ -43,6 +50,7 @@ const (
 	UnnamedLetter    Kind = "unnamed-letter"     // the dead-letter queue, Key, has entries, and none names it
 	MovedInTwoSteps  Kind = "moved-in-two-steps" // Then would have added it again
 	AddIgnored       Kind = "add-ignored"        // Then was to add it again, and was lost on its way
+	AddRefused       Kind = "add-refused"        // the same, but Redis answered with the error Detail
 	ReadWithNoAck    Kind = "read-with-noack"
 	Popped           Kind = "popped"
 	Removed          Kind = "removed"
@@ -61,6 +69,15 @@ const (
 	IDReused         Kind = "id-reused"
 	LeftElsewhere    Kind = "left-elsewhere" // in Key
 	LeftInTable      Kind = "left-in-table"  // Key
+)
+
+// Why a message went with a Failure of Redis. By added it.
+const (
+	Unsaved      Kind = "unsaved"  // there is no append-only file
+	Unsynced     Kind = "unsynced" // under the appendfsync Detail
+	Unreplicated Kind = "unreplicated"
+	NotAwaited   Kind = "not-awaited" // the command Detail would have told that it was not safe yet
+	Evicted      Kind = "evicted"     // with Key, under the policy Detail
 )
 
 // Why a message is stuck, or waits for ever. By delivered it last.
@@ -100,8 +117,10 @@ const (
 	ReadsOldOnly     Kind = "reads-old-only"
 	KeepsAsking      Kind = "keeps-asking"
 	WorkersEnded     Kind = "workers-ended"
-	CrashLoop        Kind = "crash-loop"     // Count times after a fault, with the error Detail
-	AlwaysCrashes    Kind = "always-crashes" // the same, with no fault
+	ScriptForgotten  Kind = "script-forgotten" // in the Failure
+	DidNotSurvive    Kind = "did-not-survive"  // the actor of By ended with the error Detail
+	CrashLoop        Kind = "crash-loop"       // Count times after a fault, with the error Detail
+	AlwaysCrashes    Kind = "always-crashes"   // the same, with no fault
 )
 
 // Why a message is duplicated. By is the second work, and Then what delivered it for that.

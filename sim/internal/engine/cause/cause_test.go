@@ -25,6 +25,8 @@ type example struct {
 	// Each of these programs, unless it is "", has an actor of that name. The biller does a second job, and the helper none.
 	second, biller, helper, traffic string
 
+	server, explore string // keys under those two
+
 	only     string // the one run to make, or "" for a search
 	sameName bool
 	produced bool // the set-up stands for the user's own producer, so no key is known to be a queue
@@ -54,6 +56,9 @@ func (e example) first(t *testing.T) trial.Outcome {
 	if e.traffic != "" {
 		more = "explore: {traffic: [traffic]}"
 	}
+	if e.explore != "" {
+		more = "server: {" + e.server + "}\nexplore: {" + e.explore + "}"
+	}
 	sc, err := scenario.Parse("t.yaml", fmt.Appendf(nil, "title: t\nqueue: q\ndlq: dlq\njobs: {%s}\nprograms: {%s}\nactors: {%s}\nsteps: [%s]\n%s", jobs, &programs, &actors, &steps, more))
 	if err != nil {
 		t.Fatal(err)
@@ -80,6 +85,9 @@ func TestEachCauseIsRecognisedAndTold(t *testing.T) {
 			story, advice := words.Story(&o), words.Advice(&o)
 			if o.Cause.Kind != e.kind || !strings.Contains(story, e.story) || !strings.Contains(advice, e.advice) || e.advice == "" && advice != "" {
 				t.Errorf("want %q and %q, got the cause %q:\n%s\n%s", e.story, e.advice, o.Cause.Kind, story, advice)
+			}
+			if blamed := o.Cause.Setting != ""; blamed != strings.HasPrefix(advice, "The setting is to blame") {
+				t.Errorf("the setting %q is to blame, and the advice is: %s", o.Cause.Setting, advice)
 			}
 			if atZero := !strings.Contains(e.setup+e.worker+e.helper, "$"); atZero && e.kind != cause.NoGroup && strings.Contains(advice, "at 0") {
 				t.Errorf("it starts at 0 already, and is told: %s", advice)

@@ -2,6 +2,7 @@ package cause_test
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/acklab/acklab/sim/internal/engine/cause"
 )
@@ -30,7 +31,7 @@ const (
 	late    = "sleep(5)\n" + correct
 )
 
-var examples = slices.Concat(losses, standstills, obstacles, duplicates, deadLetters, envelopes)
+var examples = slices.Concat(losses, standstills, obstacles, duplicates, deadLetters, envelopes, serverFailures)
 
 var losses = []example{
 	{kind: cause.AckedEarly, worker: claims + ack + ";" + do, story: "acknowledged by worker's XACK at line 3", advice: "Send XACK only after"},
@@ -133,4 +134,34 @@ var envelopes = []example{
 	{kind: cause.NameRemains, produced: true, setup: "RPUSH jobs job:order-1", worker: `r.lmove("jobs", "active")`, story: "whose name is still in active"},
 	{kind: cause.NameGone, produced: true, setup: "RPUSH jobs job:order-1", worker: `r.lpop("jobs")`, story: "no longer anywhere", advice: "acknowledges late"},
 	{kind: cause.NotDone, produced: true, setup: "RPUSH jobs b3JkZXItMQ", worker: `r.lpop("jobs")`, story: "email was not performed for order-1"},
+}
+
+const (
+	// patient gets through any error, and begins only once a fault at 0 has passed.
+	patient = "def serve():\n  " + `for id, f in r.xautoclaim("q", "g", me, 60000)[1] or (` + read + " or [[0, []]])[0][1]:\n   " + do + ";" + ack +
+		"\nsleep(20)\nwhile True:\n  attempt(serve); sleep(60)"
+	adds = `r.xadd("q", {"order": "order-1"})`
+	sets = `r.set("k", 1)`
+)
+
+var serverFailures = []example{
+	{kind: cause.Unsaved, explore: "faults: crash", only: "crash:a1:L1:XADD:1", setup: empty, worker: patient, helper: adds,
+		story: "Redis crashed after helper's line 1 (XADD): order-1 was only in Redis's memory, and went with the crash", advice: "Set appendonly to yes"},
+	{kind: cause.Unsynced, server: "appendonly: yes, appendfsync: no", explore: "faults: power-cut", only: "power-cut:a1:L1:XADD:1",
+		setup: empty, worker: patient, helper: adds, story: "went with the power cut", advice: "with appendfsync no"},
+	{kind: cause.NotAwaited, server: "appendonly: yes", explore: "faults: power-cut", only: "power-cut:a1:L1:XADD:1",
+		setup: empty, worker: patient, helper: adds, story: "added by helper's XADD at line 1, and went with the power cut", advice: "Follow XADD with WAITAOF 1 0"},
+	{kind: cause.NotAwaited, server: "replicas: 1", explore: "faults: failover", only: "failover:a1:L1:XADD:1",
+		setup: empty, worker: patient, helper: adds, story: "went with the failover", advice: "Follow XADD with WAIT 1"},
+	{kind: cause.Unreplicated, server: "replicas: 1", explore: "faults: failover, traffic: traffic", only: "failover:a1:L1:SET:1",
+		setup: empty, worker: patient, helper: "r.ping(); r.ping(); " + sets, traffic: adds, story: "had not reached the replica", advice: "WAIT"},
+	{kind: cause.Evicted, server: "maxmemory-policy: allkeys-lru", explore: "faults: evict", only: "evict:a1:L1:SET:1",
+		worker: patient, helper: sets, story: "went with the key q, which Redis evicted", advice: "under maxmemory-policy allkeys-lru"},
+	{kind: cause.AddRefused, explore: "faults: full", only: "full:w1:L3:work:1", job: "fails: [order-1]",
+		worker: claims + do + `; attempt(r.xadd, "dlq", f);` + ack, story: "Redis had answered OOM to worker's XADD at line 3", advice: "only if XADD has succeeded"},
+	{kind: cause.ScriptForgotten, explore: "faults: restart", only: "restart:a1:L1:SET:1", helper: "sleep(1); " + sets,
+		worker: `sha = r.script_load("return redis.call('XACK', 'q', 'g', ARGV[1])")` + "\n" + strings.Replace(patient, ack, " r.evalsha(sha, 0, id)", 1),
+		story:  "keeps getting NOSCRIPT after the restart", advice: "send the script again"},
+	{kind: cause.DidNotSurvive, explore: "faults: restart, must_survive: true", only: "restart:w1:L2:XREADGROUP:1", worker: correct,
+		story: "nothing restarts it: the connection was lost", advice: "Catch the errors"},
 }

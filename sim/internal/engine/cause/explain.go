@@ -25,6 +25,10 @@ type Circumstances struct {
 	// CrashLoop is how many times in a row an actor has ended with an error, if that is too many, and LastError the latest.
 	CrashLoop int
 	LastError error
+	// Abandoned is an actor that had to survive a failure of Redis, and ended with LastError.
+	Abandoned string
+	// IsTried reports whether an actor runs what the verdict is about.
+	IsTried func(actor string) bool
 }
 
 // Gap is a fault that came between two requests of an actor. Either may have no Name.
@@ -105,7 +109,9 @@ func (in *inquiry) deadLetter() Cause {
 // neverDone is for a message of the user's own producer.
 func (in *inquiry) neverDone() Cause {
 	switch v := in.verdict; {
-	case in.CrashLoop > 0:
+	case v.Fate == fate.Lost && in.trail.takenBy != "":
+		return in.takenByFailure(Cause{}, in.trail.takenBy)
+	case in.CrashLoop > 0 || in.Abandoned != "":
 		return in.obstacle()
 	case in.trail.failures > manyFailures:
 		return Cause{Kind: NeverSetAside, Count: in.trail.failures}
@@ -119,6 +125,9 @@ func (in *inquiry) neverDone() Cause {
 
 // obstacle is what keeps the workers from getting on at all, if there is such a thing.
 func (in *inquiry) obstacle() Cause {
+	if c := in.afterFailure(); c.Kind != Unknown {
+		return c
+	}
 	if in.CrashLoop > 0 {
 		c := Cause{Kind: CrashLoop, Count: in.CrashLoop, Detail: in.LastError.Error()}
 		if in.Gaps == nil {

@@ -22,6 +22,8 @@ func (in *inquiry) loss() Cause {
 	// A key that a worker names before it has tried the work is more likely its mark than a place to rest.
 	putAside := by.job == nil || fell.latest.outcome == fate.Failed || in.trail.deliveries == 0 || adds(by.Name) || in.reclaims(by)
 	switch {
+	case by.failure != "" && v.Place != fate.InTable:
+		return in.takenByFailure(c, by.failure)
 	case v.Place == fate.InTable:
 		c.Kind, c.Key = LeftInTable, v.In
 	case v.Place == fate.InOtherKey && putAside:
@@ -32,7 +34,7 @@ func (in *inquiry) loss() Cause {
 		c.Kind = kindOfRemoval(by)
 		in.refine(&c, by, fell)
 	}
-	if in.CrashLoop > 0 && (c.Kind == LeftInTable || c.Kind == LeftElsewhere) {
+	if (in.CrashLoop > 0 || in.Abandoned != "") && (c.Kind == LeftInTable || c.Kind == LeftElsewhere) {
 		return in.obstacle()
 	}
 	return c
@@ -46,7 +48,7 @@ func (in *inquiry) reclaims(by action) bool {
 // culprit is the command that made a message fall. Of a transaction or a Lua script, it is the last one inside that could have.
 func culprit(fell fall) action {
 	for _, ran := range slices.Backward(fell.inner) {
-		inside := action{requestOf(fell.by.Actor, fell.by.Line, ran.Args), ran.Args, ran.Reply, fell.by.job}
+		inside := action{Request: requestOf(fell.by.Actor, fell.by.Line, ran.Args), args: ran.Args, reply: ran.Reply, job: fell.by.job}
 		kind := kindOfRemoval(inside)
 		// A worker also deletes its locks and leases, which never held the message.
 		mayBeLease := (inside.Name == "ZREM" || kind == KeyDeleted && !flushes(inside)) && inside.Key != fell.from
@@ -139,7 +141,9 @@ func (in *inquiry) refineTaking(c *Cause, by action, fell fall) {
 	case by.Name == program.Commit && in.acceptedBy(by):
 		c.Kind = NeverAdded
 	case tr.unsent.Name != "" && tr.unsent.Actor == by.Actor:
-		c.Kind, c.Then = AddIgnored, tr.unsent
+		if c.Kind, c.Then = AddIgnored, tr.unsent; tr.refusal != "" {
+			c.Kind, c.Detail = AddRefused, tr.refusal
+		}
 	case gap >= 0:
 		c.Kind, c.Then = MovedInTwoSteps, in.Gaps[gap].Before
 	case deletes && by.job != in.verdict.Job:

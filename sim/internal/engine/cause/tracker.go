@@ -9,6 +9,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/world"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 )
 
 // maxVerdictsRead bounds the work of following a run with very many messages. Past it, a loss has no known cause.
@@ -30,6 +31,8 @@ type Tracker struct {
 
 	groupMoves []action // the latest that put each group somewhere
 	habits     habits
+	lastStop   sandbox.Failure     // the latest that stopped Redis, or ""
+	begun      bool                // the set-up is over
 	passedOn   map[string][]string // the messages that each actor has added to a queue since it last waited
 }
 
@@ -44,17 +47,22 @@ type action struct {
 	args  []string
 	reply resp.Value
 	job   *scenario.Job // of its actor, or nil
+	// failure is set if it is no request, but a failure of Redis.
+	failure sandbox.Failure
 }
 
 // trail is what has been done with one message.
 type trail struct {
-	adds       int
-	added      Request // the latest
-	unsent     Request // an add that was lost on its way, unless another has followed or its actor has died
-	lettered   Request
-	acked      action // the latest
-	delivered  action // the latest
-	deliveries int
+	adds         int
+	added        Request // the latest
+	unsent       Request // an add that was lost on its way, unless another has followed or its actor has died
+	refusal      string  // the code of the error with which Redis answered that add, if it got there
+	addedInSetUp bool
+	takenBy      sandbox.Failure // after which the name of a produced message was nowhere in Redis
+	lettered     Request
+	acked        action // the latest
+	delivered    action // the latest
+	deliveries   int
 	// noted is the latest command about it, other than a move, by the actor to which it was delivered.
 	noted   action
 	saved   action // the latest such command that wrote something, before any attempt
@@ -124,6 +132,8 @@ func (t *Tracker) Event(e *world.Event) (fell bool) {
 		t.attempted(e)
 		t.changes = t.world.Changes()
 		return false
+	case world.Failure:
+		return t.serverFailed(e)
 	case world.Command, world.Reply, world.LostReply, world.Block, world.Database:
 	default:
 		return t.NoteExpiry()
@@ -131,7 +141,7 @@ func (t *Tracker) Event(e *world.Event) (fell bool) {
 	if e.Args == nil || e.Args[0] == world.WorkName {
 		return false
 	}
-	a := action{requestOf(e.Actor, e.Line, e.Args), e.Args, e.Reply, t.world.Actors.Peek(e.Actor).Job}
+	a := action{Request: requestOf(e.Actor, e.Line, e.Args), args: e.Args, reply: e.Reply, job: t.world.Actors.Peek(e.Actor).Job}
 	// A parked read makes its change within the command that wakes it, and its own event comes later.
 	changed := t.changes != t.world.Changes() || e.Kind != world.Command && slices.ContainsFunc(e.Moves, func(m fate.Move) bool { return m.Names != nil })
 	t.changes = t.world.Changes()
@@ -167,12 +177,13 @@ func (t *Tracker) followActor(e *world.Event) {
 				tr.unsent = Request{}
 			}
 		}
-	case world.LostRequest:
-		lost := requestOf(e.Actor, e.Line, e.Args)
-		for name, tr := range t.trails {
-			if adds(lost.Name) && t.world.Ledger.Messages.Mentions(name, e.Args[1:]...) {
-				tr.unsent = lost
-			}
+	case world.Start:
+		t.begun = true
+	case world.LostRequest, world.Refused:
+		t.noteRefusedAdd(e)
+	case world.Command:
+		if e.Reply.IsError() {
+			t.noteRefusedAdd(e)
 		}
 	}
 }
@@ -181,7 +192,7 @@ func (t *Tracker) followActor(e *world.Event) {
 func mover(a action, inner []world.Ran, move fate.Move) action {
 	for _, ran := range inner {
 		if inside := requestOf(a.Actor, a.Line, ran.Args); move.Verb == fate.Added && adds(inside.Name) && inside.Key == move.Key {
-			return action{inside, ran.Args, ran.Reply, a.job}
+			return action{Request: inside, args: ran.Args, reply: ran.Reply, job: a.job}
 		}
 	}
 	return a
@@ -294,6 +305,7 @@ func (t *Tracker) moved(a action, move fate.Move) {
 			tr.lettered, tr.unsent = a.Request, Request{}
 		case slices.Contains(t.sc.Queues, move.Key):
 			tr.adds, tr.added, tr.unsent = tr.adds+1, a.Request, Request{}
+			tr.addedInSetUp = !t.begun
 			for _, job := range t.sc.Jobs {
 				if slices.Contains(job.Queues, move.Key) {
 					delete(t.falls, jobMessage{job, name})

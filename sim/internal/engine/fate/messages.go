@@ -105,7 +105,7 @@ func (m *Messages) entryAdded(args []string, reply resp.Value) Move {
 	if q := m.queues[key]; q != nil {
 		m.add(key, name)
 		// An idempotent XADD that answers with an earlier entry's ID has added nothing, and yet the message is owed.
-		if _, earlier := q.byID[id]; !earlier || !slices.ContainsFunc(args, isIdempotent) {
+		if _, earlier := q.byID[id]; !earlier || After(id, q.lastID) || !slices.ContainsFunc(args, isIdempotent) {
 			q.byID[id], q.lastID = m.known[name], id
 			m.bytes += itemBytes
 		}

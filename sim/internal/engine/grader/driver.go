@@ -226,6 +226,11 @@ func (d *Driver) wait(millis int64) {
 
 // Event follows the world. It is called under the driver's lock.
 func (d *Driver) Event(e world.Event) {
+	if e.Kind == world.Failure || e.Kind == world.ServerChange {
+		for _, p := range d.live {
+			d.progress.acted(p, true)
+		}
+	}
 	if p := d.workers.named(e.Actor); p != nil {
 		d.evidence.note(e)
 		d.progress.note(p, e)

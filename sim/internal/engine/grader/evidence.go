@@ -40,7 +40,7 @@ func (ev *evidence) note(e world.Event) {
 	if e.Kind == world.Work {
 		ev.worked = true
 	}
-	if e.Kind == world.LostRequest || e.Kind == world.LostReply {
+	if e.Kind == world.LostRequest || e.Kind == world.LostReply || e.Kind == world.Disconnect {
 		return
 	}
 	for _, move := range e.Moves {

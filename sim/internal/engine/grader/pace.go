@@ -21,6 +21,9 @@ type Run struct {
 	Pace Pace
 	// Last is true if no slower run will follow, should this one fail.
 	Last bool
+	// SitsOutTrouble keeps the clock at the wall's pace while Redis is in trouble. A client library's own
+	// retries would otherwise see a process through an outage that in truth outlasts them.
+	SitsOutTrouble bool
 	// Recovery is for the pair of runs that are Watching.
 	Recovery *Recovery
 }

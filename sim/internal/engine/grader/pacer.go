@@ -41,6 +41,7 @@ type pacer struct {
 
 	jumpedAt    time.Time
 	pastLimitAt time.Time // when the clock last jumped past the idle limit
+	troubledAt  time.Time
 	lostAt      time.Time // since when some message has been lost, and in nobody's hands
 }
 
@@ -64,7 +65,7 @@ func (pc *pacer) settle() time.Duration {
 func (pc *pacer) pause() time.Duration {
 	d := pc.driver
 	starting := d.live.any(func(p *process) bool { return !p.started })
-	onlyWaiting := d.progress.jumps > quickJumps || time.Since(d.progress.at) > quickJumps*pc.settle()
+	onlyWaiting := d.SitsOutTrouble && d.standing.Trouble > 0 || d.progress.jumps > quickJumps || time.Since(d.progress.at) > quickJumps*pc.settle()
 	if starting || onlyWaiting {
 		return slowRound
 	}
@@ -83,7 +84,12 @@ func (pc *pacer) step(now time.Time) ending {
 		pc.jumpedAt = now
 		return goesOn
 	}
-	isImpatient, faultLasts := now.Sub(d.progress.at) > d.patience, s.Thaw > 0 || s.Replace > 0 || s.Grace > 0
+	if s.Trouble > 0 && d.SitsOutTrouble && now.Sub(pc.troubleFrom(now)) < longestStall {
+		d.progress.mark()
+		pc.jump(min(now.Sub(pc.jumpedAt).Milliseconds(), s.Trouble))
+		return goesOn
+	}
+	isImpatient, faultLasts := now.Sub(d.progress.at) > d.patience, s.FaultLasts()
 	switch {
 	case pc.lostForGood(now):
 		return lostForGood
@@ -113,6 +119,14 @@ func (pc *pacer) step(now time.Time) ending {
 		pc.jump(slowestTick.Milliseconds())
 	}
 	return goesOn
+}
+
+// troubleFrom returns when Redis was first seen in trouble.
+func (pc *pacer) troubleFrom(now time.Time) time.Time {
+	if pc.troubledAt.IsZero() {
+		pc.troubledAt, pc.jumpedAt = now, now
+	}
+	return pc.troubledAt
 }
 
 // deservesOvertime reports whether the processes may have had no chance to act within
@@ -169,6 +183,12 @@ func (pc *pacer) nextJump(now time.Time) int64 {
 	switch s := d.standing; {
 	case s.Grace > 0:
 		return pc.inGrace(now)
+	case s.Trouble > 0:
+		// A worker may have to deal with what the scenario's own programs do meanwhile.
+		if due, _ := d.world.Clock.Due(); d.world.Clock.Scheduled() && !d.world.Sandbox.Server.Down() {
+			return min(due, s.Trouble)
+		}
+		return s.Trouble
 	case s.Replace > 0 && s.Errors < 2:
 		return s.Replace
 	case s.Replace > 0:
@@ -242,7 +262,7 @@ func (pc *pacer) toNextTimer() int64 {
 // lostForGood reports whether a message has been lost for a while, and nothing could bring it back.
 func (pc *pacer) lostForGood(now time.Time) bool {
 	d := pc.driver
-	lost := d.standing.Thaw == 0 && d.standing.Replace == 0 && d.standing.Grace == 0 && d.standing.Any(func(v fate.Verdict) bool {
+	lost := !d.standing.FaultLasts() && d.standing.Any(func(v fate.Verdict) bool {
 		return v.Fate == fate.Lost && !d.live.any(func(p *process) bool { return p.holds(v.Name) })
 	})
 	switch {

@@ -46,6 +46,13 @@ func (p *process) admit(sink gateway.Sink) (gateway.Client, error) {
 	if p.gone() {
 		return nil, gateway.ErrWrongPassword
 	}
+	if p.syncClock(); d.world.Sandbox.Server.Down() {
+		// It can get no further with its start until Redis is back, and for that the clock must move.
+		p.noteStart()
+		p.heardAt = time.Now()
+		d.do(journal.Entry{Kind: journal.Refused, Actor: p.actor.Name}, nil)
+		return nil, gateway.ErrDown
+	}
 	c := &conn{process: p, Sink: sink, n: p.conns}
 	p.conns, p.connected = p.conns+1, true
 	d.evidence.connected = d.evidence.connected || p != d.producer
@@ -90,11 +97,8 @@ func (p *process) request(countsAsStart bool, try func() world.Interruption) {
 		return
 	}
 	p.syncClock()
-	if countsAsStart && !p.started {
-		p.started = true
-		p.freeSlot()
-		p.activeAt = time.Now()
-		d.progress.mark()
+	if countsAsStart {
+		p.noteStart()
 	}
 	var attempt func()
 	attempt = func() {
@@ -117,6 +121,16 @@ func (p *process) request(countsAsStart bool, try func() world.Interruption) {
 	d.thaw()
 	if d.wall != nil {
 		d.rouse() // the request may be a BLOCK that is due before the rest ends
+	}
+}
+
+// noteStart is for a process that has begun to ask for something.
+func (p *process) noteStart() {
+	if !p.started {
+		p.started = true
+		p.freeSlot()
+		p.activeAt = time.Now()
+		p.driver.progress.mark()
 	}
 }
 

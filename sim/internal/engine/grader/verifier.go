@@ -246,7 +246,7 @@ func (v *verifier) admit(sink gateway.Sink) (gateway.Client, error) {
 	if !v.active() {
 		return nil, gateway.ErrWrongPassword
 	}
-	return &reader{v, v.driver.world.Sandbox.Connect("verifier"), sink}, nil
+	return &reader{v, v.driver.world.Sandbox.Server.Bystander("verifier"), sink}, nil
 }
 
 func (r *reader) Do(args []string) {

@@ -9,7 +9,7 @@ import (
 const (
 	// A run in real time is looked at this often, or when a BLOCK is due.
 	wallRound = 250 * time.Millisecond
-	// longestStall is the most real time that a stall lasts.
+	// longestStall is the most real time that a stall lasts, or a failure of Redis.
 	longestStall = 2*time.Minute + time.Second
 )
 
@@ -74,6 +74,8 @@ func (w *wall) step(now time.Time) ending {
 	switch s := d.standing; {
 	case s.Thaw > 0 && now.Sub(w.faultAt) > min(longestStall, d.patience):
 		d.wait(s.Thaw)
+	case s.Trouble > 0 && now.Sub(w.faultAt) > min(longestStall, d.patience):
+		d.wait(s.Trouble)
 	case s.Grace > 0 && now.Sub(w.faultAt) > d.patience:
 		d.wait(s.Grace)
 	case w.faultLasts:
@@ -100,7 +102,7 @@ func (w *wall) follow(now time.Time, starting bool) {
 		w.faults, w.faultAt, w.faultLasts, w.leapt = faults, now, true, false
 	}
 	if w.faultLasts {
-		w.since, w.faultLasts = now, starting || s.Replace > 0 && s.Errors == 0 || s.Thaw > 0 || s.Grace > 0
+		w.since, w.faultLasts = now, starting || s.Replace > 0 && s.Errors == 0 || s.Thaw > 0 || s.Grace > 0 || s.Trouble > 0
 	}
 	if d.progress.awaitedDone > w.performed {
 		w.performed, w.since = d.progress.awaitedDone, now

@@ -128,7 +128,7 @@ func (g *grading) sweep(ctx context.Context, plan trial.Plan, _ int64) (trial.Ou
 
 // attempt makes one run, and keeps its replay.
 func (g *grading) attempt(ctx context.Context, plan trial.Plan, pace grader.Pace) (trial.Outcome, error) {
-	replay, err := g.host(ctx, plan, grader.Run{Pace: pace, Last: g.Quick || pace == grader.RealTime})
+	replay, err := g.host(ctx, plan, grader.Run{Pace: pace, Last: g.Quick || pace == grader.RealTime, SitsOutTrouble: !g.Quick && isFirstOutage(plan)})
 	if err != nil {
 		return trial.Outcome{}, err
 	}
@@ -140,6 +140,11 @@ func (g *grading) attempt(ctx context.Context, plan trial.Plan, pace grader.Pace
 		g.places.size(replay.Outcome.Memory)
 	}
 	return replay.Outcome, nil
+}
+
+// isFirstOutage reports whether a plan has just a failure of Redis, at the first time of one of the graded worker's requests.
+func isFirstOutage(plan trial.Plan) bool {
+	return len(plan.Faults) == 1 && plan.Faults[0].Kind.OfServer() && plan.Faults[0].N == 1 && !plan.Faults[0].Helper
 }
 
 func (g *grading) host(ctx context.Context, plan trial.Plan, run grader.Run) (*play.Replay, error) {

@@ -23,6 +23,7 @@ const (
 	Exit                   // Actor, a process, ended by itself; Args has the cause
 	Performed              // Actor, a process, was found to have done its job for the message in Args
 	StandStill             // Millis passed for the blocking commands, while the clock did not move
+	Refused                // Actor, a process, tried to connect while Redis was down
 )
 
 // Entry is one thing that was done.
@@ -46,6 +47,10 @@ func (e Entry) Apply(w *world.World, peer world.Peer, take func(*scenario.Step))
 		w.Clock.StandStill(e.Millis)
 	case e.Kind == Step:
 		take(e.Step)
+	case e.Kind == Refused:
+		if w.Sandbox.Server.Down() { // in a replay, whoever watches may have changed that
+			w.Redis.Refuse(w.Actors.Peek(e.Actor))
+		}
 	case e.Actor == "":
 		_, _ = w.Connect(peer) // there was room when the entry was made
 	default:

@@ -89,6 +89,8 @@ func obstacle(w *world.World, step *scenario.Step) error {
 		if step.Until != scenario.UntilBlocked {
 			return w.Clock.CanRun(a)
 		}
+	case scenario.Redis:
+		return w.Redis.CanFail(step.Failure)
 	case scenario.Start, scenario.Stall:
 		if a.Client != nil {
 			return reason.IsOutside.With("actor", a.Name)

@@ -34,6 +34,7 @@ func Host(ctx context.Context, task *scenario.Scenario, config Config, processes
 	if err != nil {
 		return nil, err
 	}
+	p.World.Sandbox.NeverFails = !sc.AboutServer
 	driver := processes.NewDriver(sc, p.World, hosted.Run)
 	t := p.newTrial(hosted.Plan, hosted.IdleLimit, driver)
 	t.Verified = processes.Verify != nil

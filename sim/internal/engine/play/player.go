@@ -130,14 +130,14 @@ func New(ctx context.Context, sc *scenario.Scenario, config Config) (*Player, er
 	if err := checkVersion(config.Backend, sc); err != nil {
 		return nil, err
 	}
-	if err := p.openWorld(); err != nil {
+	if err := p.openWorld(sc.Settings()); err != nil {
 		return nil, err
 	}
 	p.Meter = openMeter(ctx, p)
 	return p, nil
 }
 
-func (p *Player) openWorld() error {
+func (p *Player) openWorld(settings sandbox.Settings) error {
 	store, err := openStore(p.ctx, p.Config.Backend)
 	if err != nil {
 		return err
@@ -145,6 +145,7 @@ func (p *Player) openWorld() error {
 	p.World, p.tolerant = world.New(p.ctx, p.Scenario, store, watcher{p}, p.Config.launch), p.Config.Edit != nil
 	p.World.Ledger.Audit = p.Config.Audit
 	box := p.World.Sandbox
+	box.Server.Configure(settings)
 	box.Repeatable, box.Recording = true, p.Config.Recording
 	if share.HasBudget(p.ctx) {
 		box.Reserve = p.Meter.reserve

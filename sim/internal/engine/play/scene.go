@@ -38,7 +38,7 @@ type Moment struct {
 
 func (m *Moment) note(e world.Event) {
 	switch e.Kind {
-	case world.Kill, world.Terminate, world.Stall, world.Crash, world.LostRequest, world.LostReply:
+	case world.Kill, world.Terminate, world.Stall, world.Crash, world.LostRequest, world.LostReply, world.Failure:
 		m.Fault = true
 	case Said, Asked, Waited, Expected:
 		return
@@ -59,6 +59,10 @@ func EventSize(e *world.Event) int64 {
 	size := eventBytes + e.Reply.Size() + resp.SizeOf(e.Args...) + int64(len(e.Name)+len(e.Text))
 	if e.Cause != nil {
 		size += int64(len(e.Cause.Error()))
+	}
+	if s := e.Setback; s != nil {
+		const itemBytes = 256
+		size += itemBytes * int64(len(s.Undone.Added)+len(s.Undone.Finished)+len(s.Undone.Delivered)+len(s.Undone.Groups)+len(s.Undone.NewKeys)+len(s.Undone.ChangedKeys))
 	}
 	for _, move := range e.Moves {
 		size += resp.SizeOf("", move.Key) + resp.SizeOf(move.Names...)

@@ -23,7 +23,7 @@ func (p *Player) TakeAll(steps []scenario.Step) {
 			return
 		}
 		if step.Kind == scenario.Reset {
-			p.reset(step.Title)
+			p.reset(step)
 		}
 		if i == 0 || step.Kind == scenario.Reset {
 			Cast(p.World, p.Scenario.Steps[i:])
@@ -94,6 +94,12 @@ func (p *Player) Take(step *scenario.Step) {
 		w.Actors.Get(step.Actor).Drop(step.What)
 	case scenario.Heal:
 		w.Heal(step.Job)
+	case scenario.Redis:
+		if err := w.Redis.CanFail(step.Failure); err != nil {
+			p.fail(step.Pos, "redis "+string(step.Failure), reason.ToBePossible.Say(), err.Error())
+		} else {
+			w.Redis.Fail(step.ServerFault())
+		}
 	case scenario.Expect:
 		p.expect(step.Conditions)
 	case scenario.Ask:
@@ -196,14 +202,14 @@ func judgeReply(w *world.World, c scenario.Condition) fate.Judgement {
 }
 
 // reset ends one part and starts the next, on an empty Redis.
-func (p *Player) reset(title string) {
+func (p *Player) reset(step *scenario.Step) {
 	p.World.Abandon()
 	before := p.World.Verdicts()
 	old := p.World
 	if old.Err() != nil {
 		return
 	}
-	if err := p.openWorld(); err != nil {
+	if err := p.openWorld(p.Scenario.SettingsAfter(step)); err != nil {
 		old.Abort(err)
 		return
 	}
@@ -211,8 +217,8 @@ func (p *Player) reset(title string) {
 		p.World.Abort(err)
 	}
 	p.Forked, p.Differences = p.Config.Edit != nil, nil
-	p.frames.partBegins(title, before)
-	p.record(PartBegan, title)
+	p.frames.partBegins(step.Title, before)
+	p.record(PartBegan, step.Title)
 }
 
 // fail notes an expectation that did not hold. After an action that is no

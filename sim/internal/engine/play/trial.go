@@ -81,6 +81,7 @@ func runTrial(ctx context.Context, sc *scenario.Scenario, config Config, plan tr
 	if err != nil {
 		return trial.Outcome{}, err
 	}
+	p.World.Sandbox.NeverFails = !sc.AboutServer
 	t := p.newTrial(plan, idleLimit, nil)
 	p.setUp()
 	var outcome trial.Outcome

@@ -41,6 +41,10 @@ func (s *Step) Fields(n int) map[string]string {
 		fields[verb] = millis
 	case Stall:
 		fields["for"] = millis
+	case Redis:
+		if fields[verb] = string(s.Failure); s.Millis > 0 {
+			fields["for"] = millis
+		}
 	case Heal:
 		fields[verb] = s.Job.Name
 	}

@@ -50,6 +50,7 @@ func Parse(file string, data []byte) (_ *Scenario, err error) {
 		NameField: root.Get("name_field").NonBlank(),
 	}}
 	d.NamesTimes = root.Get("clock_starts") != nil || namesTime(text, d.Epoch)
+	d.Server = readServer(d.Scenario, root.Get("server"))
 	d.jobs(root.Get("jobs"))
 	actors := root.Get("actors").Entries("`actors`")
 	d.Vars = varNames(actors)
@@ -65,6 +66,7 @@ func Parse(file string, data []byte) (_ *Scenario, err error) {
 		d.Exercises = append(d.Exercises, d.exercise(n))
 	}
 	d.explore(root.Get("explore"))
+	checkServer(d.Scenario)
 	return d.Scenario, nil
 }
 
@@ -171,6 +173,9 @@ func (d *decoder) exercise(n *yamlfile.Node) *Exercise {
 	if from := n.Get("from"); from != nil {
 		e.From = d.after(from)
 	}
+	if !d.AboutServer { // a crash would be one more way to wipe out what the exercise is about
+		e.Allow = slices.DeleteFunc(slices.Clone(e.Allow), func(kind Kind) bool { return kind == Redis })
+	}
 	if allow := n.Get("allow"); allow != nil {
 		e.Allow = nil
 		for _, kind := range allow.OneOrMore() {
@@ -231,6 +236,10 @@ func (d *decoder) explore(n *yamlfile.Node) {
 	}
 	n.Only("`explore`", keysOf("explore")...)
 	d.Explore = &Explore{Setup: d.steps(n.Get("setup")), Actors: d.cast(n, "actors"), Traffic: d.cast(n, "traffic")}
+	d.Explore.Faults, d.Explore.MustSurvive = readServerFaults(d.Scenario, n.Get("faults")), n.Get("must_survive").Bool()
+	if d.Explore.MustSurvive && d.Explore.Faults == nil {
+		n.Get("must_survive").Fail("there is no failure of Redis to survive; list some under `faults`")
+	}
 }
 
 func (d *decoder) cast(explore *yamlfile.Node, key string) []*Actor {

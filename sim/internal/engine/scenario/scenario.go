@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 	"github.com/acklab/acklab/sim/internal/spell"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
@@ -23,6 +24,8 @@ type Scenario struct {
 
 	// NamesTimes is true if the file sets its clock or names a time on it, so that it would go wrong with another Epoch.
 	NamesTimes bool
+	// AboutServer is true if the file has settings for the server, or makes it fail.
+	AboutServer bool
 
 	Title     string
 	Summary   string
@@ -31,6 +34,7 @@ type Scenario struct {
 	Queues    []string
 	DLQ       string
 	NameField string
+	Server    *sandbox.Settings // nil for Redis's defaults
 	Jobs      []*Job
 	Programs  []*Program
 	Actors    []*Actor
@@ -84,6 +88,9 @@ type Explore struct {
 	Setup   []Step
 	Actors  []*Actor
 	Traffic []*Actor // producers that run until the messages of a fault have got through
+	Faults  []ServerFault
+	// MustSurvive is true if nothing replaces a worker that ends with an error after one of those faults.
+	MustSurvive bool
 }
 
 // Actor returns the declared actor of that name, or nil.

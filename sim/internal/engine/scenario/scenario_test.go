@@ -74,7 +74,8 @@ func TestAStepIsReadBackFromItsFields(t *testing.T) {
   - {kill: worker}
   - {stall: worker, for: 2m}
   - {drop: worker, what: reply}
-  - {heal: email}`)
+  - {heal: email}
+  - {redis: crash, for: 5s}`)
 	if len(sc.Steps) != len(actionKinds) {
 		t.Errorf("a student has %d kinds of step, and this test tries %d", len(actionKinds), len(sc.Steps))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/engine/program"
 	"github.com/acklab/acklab/sim/internal/redis/command"
 	"github.com/acklab/acklab/sim/internal/redis/resp"
+	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 	"github.com/acklab/acklab/sim/internal/spell"
 	"github.com/acklab/acklab/sim/yamlfile"
 )
@@ -26,6 +27,7 @@ const (
 	Stall  Kind = "stall"
 	Drop   Kind = "drop"
 	Heal   Kind = "heal"
+	Redis  Kind = "redis"
 	Reset  Kind = "reset"
 	Expect Kind = "expect"
 	Ask    Kind = "ask"
@@ -33,7 +35,7 @@ const (
 )
 
 // actionKinds are the steps that a student can take.
-var actionKinds = []Kind{Do, Work, Start, Run, Wait, Kill, Stall, Drop, Heal}
+var actionKinds = []Kind{Do, Work, Start, Run, Wait, Kill, Stall, Drop, Heal, Redis}
 
 // The values of `until` that are not command names, and of `what`.
 const (
@@ -54,17 +56,19 @@ type Step struct {
 	Say  string
 
 	Actor      string
-	Args       []string // do
-	Times      int      // do; 0 if {n} is not to be replaced
-	Reply      *Pattern // do
-	Error      *string  // do
-	Name, Key  string   // work
-	Program    *Program // start
-	Until      string   // run; "" for one request
-	Millis     int64    // wait, stall
-	What       string   // drop
-	Job        *Job     // heal
-	Title      string   // reset
+	Args       []string          // do
+	Times      int               // do; 0 if {n} is not to be replaced
+	Reply      *Pattern          // do
+	Error      *string           // do
+	Name, Key  string            // work; Key also for redis
+	Program    *Program          // start
+	Until      string            // run; "" for one request
+	Millis     int64             // wait, stall, redis
+	What       string            // drop
+	Job        *Job              // heal
+	Failure    sandbox.Failure   // redis
+	Title      string            // reset
+	Server     *sandbox.Settings // reset; nil for the scenario's
 	Conditions []Condition
 	Question   *Question
 }
@@ -83,6 +87,9 @@ type Choice struct {
 
 // IsAction reports whether the step came from ParseAction, and not from a file.
 func (s *Step) IsAction() bool { return s.Pos.Line == 0 }
+
+// ServerFault is what a redis step does.
+func (s *Step) ServerFault() ServerFault { return ServerFault{s.Failure, s.Millis, s.Key} }
 
 // Numbered replaces {n} in text, for repetition n of a step with `times`.
 func (s *Step) Numbered(text string, n int) string {
@@ -116,7 +123,10 @@ var verbs = []verb{
 		s.What = n.Need("what", "`drop`").OneOf("thing to drop", []string{DropRequest, DropReply})
 	}},
 	{Heal, nil, func(d *decoder, s *Step, _, v *yamlfile.Node) { s.Job = pick(v, "job", d.Jobs) }},
-	{Reset, nil, func(_ *decoder, s *Step, _, v *yamlfile.Node) { s.Title = v.NonBlank() }},
+	{Redis, []string{"for", "key"}, readFailure},
+	{Reset, []string{"server"}, func(d *decoder, s *Step, n, v *yamlfile.Node) {
+		s.Title, s.Server = v.NonBlank(), readServer(d.Scenario, n.Get("server"))
+	}},
 	{Expect, nil, func(d *decoder, s *Step, _, v *yamlfile.Node) { s.Conditions = d.conditions(v, "`expect`") }},
 	{Ask, nil, func(_ *decoder, s *Step, _, v *yamlfile.Node) { s.Question = question(v) }},
 	{Say, nil, func(*decoder, *Step, *yamlfile.Node, *yamlfile.Node) {}},

@@ -16,7 +16,8 @@ var distinctKinds = []Kind{KillBefore, KillAfter, Stall}
 type priority int
 
 const (
-	killAtWork   priority = iota // the first work, and the request that follows it
+	ofServer     priority = iota // a failure of Redis, which a scenario lists because it is about that
+	killAtWork                   // the first work, and the request that follows it
 	killAnywhere                 // the first time of any other request
 	killInRecovery
 	otherFault
@@ -49,6 +50,8 @@ type agenda struct {
 	waiting [deepening + 1][]Plan
 	planned map[string]bool // all so far, by name
 
+	serverKinds []Kind
+
 	faultsToReach map[path]int // the fewest with which a run has taken each
 	faultsToSite  map[path]int // the same for a request, whatever came before it
 	followed      map[followUp]bool
@@ -65,6 +68,7 @@ type followUp struct {
 // newAgenda has each fault at each point of the run without faults.
 func newAgenda(base Outcome) *agenda {
 	a := &agenda{planned: map[string]bool{}, faultsToReach: map[path]int{}, faultsToSite: map[path]int{}, followed: map[followUp]bool{}}
+	a.serverKinds = base.ServerKinds
 	if len(base.Brackets) > 0 {
 		for _, plan := range base.Brackets[0].Plans() {
 			a.add(killAtWork, plan)
@@ -74,10 +78,12 @@ func newAgenda(base Outcome) *agenda {
 	for _, o := range base.Openings {
 		_, seen := a.faultsToSite[path{program: o.Program, site: pathOf(o).site}]
 		a.isNew(o, 0)
-		for _, kind := range o.kinds() {
+		for _, kind := range slices.Concat(o.kinds(), a.serverKinds) {
 			rank := laterTime
 			switch kills := kind == KillBefore || kind == KillAfter; {
 			case seen:
+			case kind.OfServer():
+				rank = ofServer
 			case kind == Terminate && o.Name == world.WorkName:
 				rank = killAnywhere
 			case !kills:
@@ -116,6 +122,7 @@ func (a *agenda) follow(outcomes []Outcome) {
 			continue
 		}
 		a.killAgain(parent)
+		a.loseCutPrimary(parent)
 		for _, o := range parent.Openings {
 			key := followUp{situationOf(parent.Firings[len(faults)-1]), pathOf(o)}
 			if !a.isNew(o, len(faults)) || a.followed[key] {
@@ -124,7 +131,7 @@ func (a *agenda) follow(outcomes []Outcome) {
 			// Every kind of fault is tried there once, for the table. In other situations the kinds that differ are enough.
 			kinds, first := distinctKinds, followUp{path: path{program: o.Program, site: key.path.site}}
 			if !a.followed[first] && !parent.RealTime {
-				kinds = o.kinds()
+				kinds = slices.Concat(o.kinds(), a.serverKinds)
 			} else if o.Program == "" {
 				kinds = []Kind{KillBefore, KillAfter} // a real process's run is dear, and its stall dearest
 			}
@@ -157,10 +164,10 @@ func (a *agenda) killAgain(parent Outcome) {
 // situationOf counts a death by the last request that took effect before it, however the death came about.
 func situationOf(f Firing) situation {
 	s := situation{KillAfter, f.From}
-	switch f.Kind {
-	case Stall:
-		s = situation{Stall, f.Site}
-	case LostReply:
+	switch {
+	case f.Kind == Stall || f.Kind.OfServer():
+		s = situation{f.Kind, f.Site}
+	case f.Kind == LostReply:
 		s.site = f.Site
 	}
 	s.site.Worker = 0

@@ -102,7 +102,7 @@ func (t *Trial) ends(stop func() bool) bool {
 	switch {
 	case t.progress.duplicated || e.returns.endless != nil || t.Quiet() >= horizon:
 		return true
-	case !e.atRest && t.traffic == nil && !slices.ContainsFunc(t.workers, (*worker).down) && e.cycle.Closed(t.world):
+	case !e.atRest && t.traffic == nil && t.world.Redis.TroubleLeft() == 0 && !slices.ContainsFunc(t.workers, (*worker).down) && e.cycle.Closed(t.world):
 		return true
 	case e.atRest && events > e.restedAt+eventsAtRest:
 		if t.Quiet() >= t.usualPatience() || !t.helperSleeps() {
@@ -157,7 +157,11 @@ func (t *Trial) settled() bool {
 	if t.progress.newestAt > endless && t.traffic == nil {
 		t.world.Abort(reason.NeverEnds)
 	}
-	if t.workers.busy(t.traffic != nil) || slices.ContainsFunc(awaited, func(v fate.Verdict) bool { return !finished(v) }) {
+	// A failure of Redis can put a message that is done back in the workers' way.
+	unfinished := func(v fate.Verdict) bool {
+		return !finished(v) || (v.Place == fate.Ahead || v.Place == fate.InTable) && t.record.serverHasFailed()
+	}
+	if t.workers.busy(t.traffic != nil) || t.world.Redis.TroubleLeft() > 0 || slices.ContainsFunc(awaited, unfinished) {
 		return false
 	}
 	if t.traffic != nil {

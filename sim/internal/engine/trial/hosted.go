@@ -42,17 +42,23 @@ func (t *Trial) ForgetErrors() { t.workers.forgetErrors() }
 type Standing struct {
 	Settled   bool           // every message is finished, and no worker is in the middle of a fault
 	Repeated  bool           // some message has been performed twice
-	GaveUp    bool           // a worker has ended with an error too many times in a row
+	GaveUp    bool           // a worker has ended with an error too many times in a row, or once when it had to survive
 	Verdicts  []fate.Verdict // of the messages that the run waits for
 	Wrong     bool           // one of them is not its message's right fate
 	IdleLimit int64
 	Replace   int64 // milliseconds until a worker is replaced, or 0
 	Thaw      int64 // milliseconds until the next stall ends, or 0
 	Grace     int64 // milliseconds until a process that was asked to stop is killed, or 0
+	Trouble   int64 // milliseconds until Redis is over its failure, or 0
 	Errors    int   // the most that one worker has had in a row
 	Traffic   bool  // it still flows
 	// Patience is the Quiet up to which the scenario's own programs are given their turns.
 	Patience int64
+}
+
+// FaultLasts reports whether the latest fault has yet to play itself out.
+func (s Standing) FaultLasts() bool {
+	return s.Thaw > 0 || s.Replace > 0 || s.Grace > 0 || s.Trouble > 0
 }
 
 // Any reports whether the verdict of some message that the run waits for passes a test.
@@ -74,7 +80,7 @@ func (t *Trial) Review() Standing {
 	t.leaper.Look(0)
 	settled := t.settled() && !t.helperSleeps()
 	s := Standing{Verdicts: t.awaited(), IdleLimit: t.idleLimit(), Traffic: t.traffic != nil, Errors: t.workers.errors(), Patience: t.usualPatience()}
-	s.GaveUp = s.Errors >= maxErrors
+	s.GaveUp, s.Trouble = s.Errors >= maxErrors || t.workers.abandoned() != nil, w.Redis.TroubleLeft()
 	s.Settled, s.Repeated = settled, t.progress.duplicated
 	s.Wrong = s.Any(func(v fate.Verdict) bool { return !right(v) })
 	if failedAt := t.record.failedAt; failedAt > 0 && w.Now()-failedAt < s.Patience {

@@ -81,13 +81,16 @@ func (in *injector) After(a *world.Actor, request string) world.Interruption {
 		in.made[site]++
 	}
 	point := Point{site, in.made[site]}
-	in.open(Opening{point, programOf(a), worker.last})
+	in.open(Opening{point, programOf(a), worker.last, in.trial.world.Redis.TroubleLeft() > 0})
 	kinds := []Kind{KillAfter, LostReply}
 	if a.Process != nil {
 		in.brackets.reach(point)
 		kinds = append(kinds, Terminate)
 	}
-	kind := in.fire(point, worker, kinds...)
+	var kind Kind
+	if !in.failServer(point, worker) {
+		kind = in.fire(point, worker, kinds...)
+	}
 	worker.last = site
 	switch kind {
 	case Terminate:

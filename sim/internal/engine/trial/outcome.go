@@ -31,6 +31,8 @@ type Outcome struct {
 	Reached   []Line    // at which they made a request
 	Workers   int
 	IdleLimit int64
+	// ServerKinds are the failures of Redis that its scenario has tried.
+	ServerKinds []Kind
 
 	// These are for real processes.
 	Output   string // the last lines that they wrote
@@ -112,7 +114,7 @@ func (t *Trial) Outcome() (Outcome, error) {
 	o := Outcome{
 		Plan: t.Plan, Firings: slices.Clone(t.record.firings), Passed: true, Fate: fate.Done, Length: t.record.events, Shown: t.world.Events(),
 		Openings: t.injector.openings, Reached: slices.Collect(maps.Keys(t.injector.reached)), IdleLimit: t.world.Activity.IdleLimit(),
-		Labels: t.record.labels, Brackets: t.injector.brackets.found,
+		Labels: t.record.labels, Brackets: t.injector.brackets.found, ServerKinds: ServerKinds(t.sc),
 	}
 	for _, w := range t.workers {
 		if o.Workers++; !slices.Contains(o.Programs, programOf(w.actor)) {
@@ -139,6 +141,15 @@ func (t *Trial) circumstances() cause.Circumstances {
 	c := cause.Circumstances{Gaps: t.record.gaps(), Traffic: t.traffic != nil, SameName: t.SameName, Verified: t.Verified}
 	if t.workers.errors() >= maxErrors {
 		c.CrashLoop, c.LastError = t.workers.errors(), t.record.lastError
+	}
+	if w := t.workers.abandoned(); w != nil {
+		c.Abandoned, c.LastError = w.actor.Name, w.actor.Cause
+	}
+	// In a grading, the scenario's own programs are not what is tried.
+	c.IsTried = func(actor string) bool {
+		_, traffic := t.sc.Cast()
+		isTraffic := slices.ContainsFunc(traffic, func(a *scenario.Actor) bool { return a.Name == actor })
+		return !isTraffic && (t.Host == nil || t.sc.Actor(actor) == nil || t.sc.Actor(actor).Job == HostedJob(t.sc))
 	}
 	return c
 }

@@ -16,7 +16,7 @@ import (
 // Kind is a kind of fault.
 type Kind string
 
-// The kinds of fault.
+// The kinds of fault that a worker can have. Those of the server are its failures: see [Kind.OfServer].
 const (
 	KillBefore  Kind = "kill-before"
 	KillAfter   Kind = "kill-after"
@@ -56,9 +56,11 @@ type Opening struct {
 	Point
 	Program string // or "" for a process
 	After   Site   // the same actor's last point before it, or zero
+	// InTrouble is true if Redis was down or full then, or had its replica cut off.
+	InTrouble bool
 }
 
-// kinds are the faults that can be tried at an opening.
+// kinds are the faults that a worker can have at an opening.
 func (o Opening) kinds() []Kind {
 	if o.Program == "" {
 		return ProcessKinds()
@@ -116,7 +118,7 @@ func ParsePlan(name string) (Plan, error) {
 		switch {
 		case m != nil && m[1] != "":
 			p.Order = number(1)
-		case m != nil && slices.Contains(ProcessKinds(), Kind(m[2])):
+		case m != nil && (slices.Contains(ProcessKinds(), Kind(m[2])) || Kind(m[2]).OfServer()):
 			p.Faults = append(p.Faults, Fault{Kind(m[2]), Point{Site{Worker: number(4), Helper: m[3] == "a", Line: number(5), Name: m[6]}, number(7)}})
 		default:
 			return Plan{}, reason.BadRunName.With("name", strconv.Quote(name))

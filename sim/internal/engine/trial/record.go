@@ -46,10 +46,10 @@ func (r *record) note(e world.Event) {
 // fired notes a fault. last is the actor's latest request before the fault's own.
 func (r *record) fired(f Fault, a *world.Actor, last Site, now int64) {
 	firing := Firing{Fault: f, Actor: a.Name, Program: programOf(a), At: now, From: last, To: f.Site}
-	if f.Kind == KillAfter {
-		firing.From, firing.To = f.Site, Site{} // its death will tell
+	if f.Kind == KillAfter || f.Kind.OfServer() {
+		firing.From, firing.To = f.Site, Site{} // its death will tell, if it dies
 	}
-	r.firings, r.expectsDeath = append(r.firings, firing), f.Kind != Stall
+	r.firings, r.expectsDeath = append(r.firings, firing), f.Kind != Stall && !f.Kind.OfServer()
 }
 
 // gaps says between which requests each fault fell.

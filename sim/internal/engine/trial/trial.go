@@ -57,6 +57,7 @@ func New(sc *scenario.Scenario, w *world.World, plan Plan, settings Settings) *T
 func (t *Trial) Begin() error {
 	w := t.world
 	w.Supervise(&t.injector)
+	w.Sandbox.Server.Settle() // the set-up is long past
 	if t.Plan.Order > 0 {
 		w.Clock.ShuffleTurns(t.Plan.Order)
 	}
@@ -167,14 +168,7 @@ func (t *Trial) Event(e world.Event) {
 		}
 	case world.Kill, world.Crash:
 		t.ending.cycle.StartOver(t.world)
-		if ownError := t.record.died(e, worker.actor); ownError {
-			worker.errors++
-		}
-		doublings := min(max(0, worker.errors-maxErrors), 20)
-		worker.replaceAt, worker.killAt = e.Time+replaceAfter<<doublings, 0
-		if worker.errors == maxErrors {
-			t.ending.shown = t.world.Events()
-		}
+		worker.ended(t, &e)
 	}
 }
 

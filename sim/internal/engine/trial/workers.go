@@ -25,6 +25,7 @@ type worker struct {
 	replaceAt int64 // 0 unless its actor is down
 	killAt    int64 // 0 unless its process has been asked to stop
 	errors    int   // in a row
+	abandoned bool  // it has ended, and nothing replaces it
 	last      Site  // its latest point
 }
 

@@ -65,7 +65,7 @@ func (a *Activity) noteMove(move fate.Move) {
 // noteSent is for any command as it is sent.
 func (a *Activity) noteSent(name string) {
 	switch command.Upper(name) {
-	case "TIME", "TTL", "PTTL", "XPENDING", "XINFO", "OBJECT", "INFO", "CLIENT", "EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO":
+	case "TIME", "TTL", "PTTL", "XPENDING", "XINFO", "OBJECT", "INFO", "LASTSAVE", "ROLE", "CLIENT", "EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO":
 		a.clockReads++
 	}
 }

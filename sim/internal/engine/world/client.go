@@ -47,7 +47,7 @@ type Client struct {
 }
 
 // Connect makes an actor of a real client. Its name is the first that is free,
-// so that a client which reconnects usually keeps its place.
+// so that a client which reconnects usually keeps its place. Redis must be up.
 func (w *World) Connect(peer Peer) (*Actor, error) {
 	connected := 0
 	for n := 1; connected < MaxClients; n++ {

@@ -34,7 +34,7 @@ func (c *Clock) Wait(millis int64) {
 	w := c.world
 	end := w.Now() + millis
 	for w.Err() == nil {
-		if c.round(&end) {
+		if w.Redis.failIfDue() || c.round(&end) {
 			continue
 		}
 		if w.Now() == end {
@@ -78,6 +78,7 @@ func (c *Clock) round(end *int64) (moved bool) {
 		moved = true
 		if c.pause(false, end); c.world.Err() == nil && a.runner.runnable() {
 			a.runner.turn()
+			c.world.Redis.failIfDue()
 		}
 	}
 	return moved
@@ -123,6 +124,7 @@ func (c *Clock) Run(a *Actor, until string) error {
 		case acted || w.Err() != nil:
 		case a.runner.runnable():
 			a.runner.turn()
+			w.Redis.failIfDue()
 			moved = moved || a.state != Spinning
 		case w.Now() == end:
 			state, _ := a.State()
@@ -170,9 +172,9 @@ func (c *Clock) Scheduled() bool {
 
 func (c *Clock) nextTimer() int64 {
 	w := c.world
-	next := int64(never)
+	next := w.Redis.nextChange()
 	if deadline, ok := w.Sandbox.NextDeadline(); ok {
-		next = deadline - w.sc.Epoch
+		next = min(next, deadline-w.sc.Epoch)
 	}
 	for _, a := range w.Actors.all {
 		next = min(next, a.wakeAt, a.restartAt)
@@ -187,6 +189,7 @@ func (c *Clock) nextTimer() int64 {
 func (c *Clock) advance(to int64) {
 	w := c.world
 	w.Sandbox.Advance(w.sc.Epoch + to)
+	w.Redis.tellChanges()
 	w.deliver()
 	for _, a := range w.Actors.all {
 		if a.restartAt <= to {

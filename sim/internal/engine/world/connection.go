@@ -40,6 +40,7 @@ type connection struct {
 	conn   *sandbox.Conn
 	inbox  []resp.Value // pushes that its program has not taken
 	unread int          // the bytes of the messages among them
+	cut    cut          // once the server has stopped
 	peer   Peer         // of a client or a process
 
 	// The command under way.
@@ -125,7 +126,12 @@ func (c *connection) send(args []string) {
 	a, w := c.actor, c.actor.world
 	drop := a.Drops
 	a.Drops, c.args, c.moves, c.inner, c.losesReply = "", args, nil, nil, drop == scenario.DropReply
-	if drop == scenario.DropRequest {
+	switch {
+	case w.Sandbox.Server.Down():
+		a.Drops = drop // nothing is sent, so nothing can be lost
+		c.refuse()
+		return
+	case drop == scenario.DropRequest || c.cut != uncut:
 		c.lose(LostRequest, resp.Nil)
 		return
 	}

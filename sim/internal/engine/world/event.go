@@ -10,26 +10,30 @@ type Kind string
 
 // The kinds of event.
 const (
-	Command     Kind = "command"      // Args were answered at once with Reply
-	Block       Kind = "block"        // Args were parked; with none, the actor listens
-	Reply       Kind = "reply"        // the parked Args got Reply
-	LostRequest Kind = "lost-request" // Args never reached Redis
-	LostReply   Kind = "lost-reply"   // Redis ran Args, and Reply never arrived
-	Message     Kind = "message"      // the actor took the push in Reply, or nil
-	Work        Kind = "work"         // Text is the job, Name the message
-	Sleep       Kind = "sleep"        // for Millis
-	Print       Kind = "print"        // Text
-	Spin        Kind = "spin"         // the actor polls without blocking
-	Start       Kind = "start"        // Text is the program
-	Exit        Kind = "exit"         // the program reached its end
-	Crash       Kind = "crash"        // for Cause
-	Kill        Kind = "kill"
-	Terminate   Kind = "terminate" // a real process is sent SIGTERM
-	Stall       Kind = "stall"     // for Millis
-	Drop        Kind = "drop"      // Text is what will be lost
-	Heal        Kind = "heal"      // Text is the job
-	Database    Kind = "database"  // Args say what was asked of the database outside Redis, and Reply what it answered
-	Leap        Kind = "leap"      // the actor's next Millis were passed over
+	Command      Kind = "command"      // Args were answered at once with Reply
+	Block        Kind = "block"        // Args were parked; with none, the actor listens
+	Reply        Kind = "reply"        // the parked Args got Reply
+	LostRequest  Kind = "lost-request" // Args never reached Redis
+	LostReply    Kind = "lost-reply"   // Redis ran Args, and Reply never arrived
+	Message      Kind = "message"      // the actor took the push in Reply, or nil
+	Work         Kind = "work"         // Text is the job, Name the message
+	Sleep        Kind = "sleep"        // for Millis
+	Print        Kind = "print"        // Text
+	Spin         Kind = "spin"         // the actor polls without blocking
+	Start        Kind = "start"        // Text is the program
+	Exit         Kind = "exit"         // the program reached its end
+	Crash        Kind = "crash"        // for Cause
+	Kill         Kind = "kill"
+	Terminate    Kind = "terminate"    // a real process is sent SIGTERM
+	Stall        Kind = "stall"        // for Millis
+	Drop         Kind = "drop"         // Text is what will be lost
+	Heal         Kind = "heal"         // Text is the job
+	Database     Kind = "database"     // Args say what was asked of the database outside Redis, and Reply what it answered
+	Failure      Kind = "redis"        // Text is the failure, which lasts Millis; an eviction asks for Key, under the policy Name
+	ServerChange Kind = "redis-change" // Text is the Change
+	Disconnect   Kind = "disconnect"   // Redis went down while Args were parked
+	Refused      Kind = "refused"      // Redis is down, so the actor cannot connect to send Args, if it has any
+	Leap         Kind = "leap"         // the actor's next Millis were passed over
 )
 
 // Event is one line of a trace.
@@ -47,6 +51,7 @@ type Event struct {
 	Outcome fate.Outcome
 	Text    string
 	Cause   error
+	Setback *Setback // of a Failure that has one
 	Millis  int64
 	Typed   bool // someone sent the command from the console
 	Quiet   bool // a program found nothing to do, or is repeating itself

@@ -127,11 +127,12 @@ func (l *Leaper) Leap(latest int64, precision Precision) {
 	}
 }
 
-// nextDifference is the next time at which a poll could get another reply: a key expires, or a pending entry reaches an idle limit.
+// nextDifference is the next time at which a poll could get another reply: the server recovers, a key expires, or a pending
+// entry reaches an idle limit.
 func (l *Leaper) nextDifference() int64 {
-	w, next := l.world, int64(never)
+	w, next := l.world, l.world.Redis.nextChange()
 	if at, ok := w.Sandbox.NextExpiry(); ok {
-		next = at - w.sc.Epoch
+		next = min(next, at-w.sc.Epoch)
 	}
 	if !w.Activity.SawIdleLimit() {
 		return next

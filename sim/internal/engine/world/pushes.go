@@ -28,6 +28,9 @@ func (c *connection) takePushes() {
 func (c *connection) nextPush() resp.Value {
 	push := c.inbox[0]
 	c.inbox, c.unread = c.inbox[1:], c.unread-messageBytes(push)
+	if push.IsError() { // the server has stopped, and there was nothing more to read
+		c.close()
+	}
 	return push
 }
 

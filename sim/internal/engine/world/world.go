@@ -48,6 +48,7 @@ type World struct {
 	Ledger   *fate.Ledger
 	Actors   Actors
 	Clock    Clock
+	Redis    Redis
 	Activity Activity
 
 	ctx         context.Context
@@ -66,7 +67,7 @@ type World struct {
 // New returns an empty world, which owns store.
 func New(ctx context.Context, sc *scenario.Scenario, store backend.Store, watcher Watcher, launch Launcher) *World {
 	w := &World{ctx: ctx, sc: sc, watcher: watcher, launch: launch, Ledger: fate.New(sc), connections: map[*sandbox.Conn]*connection{}}
-	w.Actors.world, w.Clock.world = w, w
+	w.Actors.world, w.Clock.world, w.Redis.world = w, w, w
 	w.Sandbox = sandbox.New(store, sc.Epoch, w.observe)
 	w.Sandbox.Context, w.Sandbox.Veto = ctx, w.veto
 	return w
@@ -139,7 +140,7 @@ func (w *World) Events() int { return w.events }
 func (w *World) Changes() uint64 { return w.visibleChanges() + w.attempts }
 
 // visibleChanges counts those that another program could read.
-func (w *World) visibleChanges() uint64 { return w.Sandbox.Changes() + w.commits }
+func (w *World) visibleChanges() uint64 { return w.Sandbox.Changes() + w.commits + w.Redis.changes }
 
 // Renew gives a world that lives for long its full number of events again.
 func (w *World) Renew() { w.renewedAt = w.events }

@@ -133,6 +133,9 @@ func (c *conn) logIn(password string) resp.Value {
 		return resp.OK
 	}
 	c.logOut()
+	if errors.Is(err, ErrDown) {
+		c.socket.Close()
+	}
 	if errors.Is(err, ErrWrongPassword) {
 		return errWrongPass
 	}

@@ -44,11 +44,14 @@ type Owned interface {
 // ErrWrongPassword is what open returns for a password that selects no sandbox.
 var ErrWrongPassword = errors.New("no sandbox has this password")
 
+// ErrDown is what open returns while a sandbox's Redis is down. The connection is closed with no reply.
+var ErrDown = errors.New("this sandbox's Redis is down")
+
 // Serve answers connections until ctx ends or l fails, and returns when l and
 // every connection are closed. The end of ctx is not an error.
 //
 // open is called when a connection gives a password. An error from it other
-// than ErrWrongPassword is shown to the client.
+// than these two is shown to the client.
 func Serve(ctx context.Context, l net.Listener, open func(password string, sink Sink) (Client, error)) error {
 	s := &server{open: open, limits: standardLimits}
 	return s.serve(ctx, l)

@@ -121,6 +121,11 @@ func (c *Conn) Postpone(millis int64) {
 // CutOff reports whether the sandbox closed the connection because it left more than MaxInbox unread.
 func (c *Conn) CutOff() bool { return c.cutOff }
 
+// HasState reports whether a new connection could not take this one's place unnoticed: it has a transaction, a watch or a subscription.
+func (c *Conn) HasState() bool {
+	return c.transaction.open || c.transaction.watched != nil || c.subscriptions.any()
+}
+
 // ClientName returns the name given with CLIENT SETNAME or HELLO, or "".
 func (c *Conn) ClientName() string { return c.settings.name }
 

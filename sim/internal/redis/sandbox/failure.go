@@ -61,6 +61,12 @@ func (v *Server) Fail(f Failure, millis int64) {
 	s.Advance(s.Now())
 }
 
+// Bystander returns a connection that is none of the server's clients, so no failure closes it. It is for commands that only look.
+func (v *Server) Bystander(name string) *Conn {
+	s := v.memory.Sandbox
+	return &Conn{Name: name, sandbox: s, transaction: transaction{watchers: s.watchers}, openedAt: s.Now()}
+}
+
 // errGone is why a connection is closed that was made before the server went away, or while it was away.
 const errGone = "the connection is closed, because Redis went down"
 

@@ -104,7 +104,7 @@ func describeStep(step map[string]string) string {
 		return command
 	}
 	var words []string
-	for _, kind := range []string{"start", "run", "wait", "kill", "stall", "drop", "heal", "work"} {
+	for _, kind := range []string{"start", "run", "wait", "kill", "stall", "drop", "heal", "redis", "work"} {
 		if subject, ok := step[kind]; ok {
 			words = append(words, kind, subject)
 		}

@@ -382,7 +382,7 @@ func explorerTable(e Explorer) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		replay := e.replays()
-		kinds := sim.FaultKinds(nil)
+		kinds := sim.FaultKinds(e.table())
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<table class=\"faults\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -431,7 +431,7 @@ func otherTables(e Explorer) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = listedFaults(others, sim.FaultKinds(nil), true, e.Workers, e.replays()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = listedFaults(others, sim.FaultKinds(e.table()), true, e.Workers, e.replays()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -69,6 +69,19 @@ func (ls lanes) strokes(e stage.Span) []stroke {
 	case "heal":
 		actor = ls.find("outside", e.Subject)
 		return note("done", "done", "stops failing", "")
+	case "redis":
+		actor = redis
+		return note("lost", "fault", e.Subject, strings.TrimPrefix(e.Text, "Redis "))
+	case "redis-change":
+		actor = redis
+		if e.Subject == "refuses" {
+			return note("stuck", "fault", "", "refuses writes")
+		}
+		return note("done", "done", "", strings.TrimPrefix(e.Text, "Redis "))
+	case "refused":
+		return []stroke{request(e, actor, redis).lost("refused:")}
+	case "disconnect":
+		return note("lost", "lost", "disconnected", "")
 	case "drop":
 		return note("stuck", "fault", "", e.Predicate)
 	}

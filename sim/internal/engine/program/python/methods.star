@@ -35,6 +35,18 @@ def execute_command(command, *args):
 def eval(script, numkeys, *keys_and_args):
     return ["EVAL", script, numkeys] + list(keys_and_args)
 
+def evalsha(sha, numkeys, *keys_and_args):
+    return ["EVALSHA", sha, numkeys] + list(keys_and_args)
+
+def script_load(script):
+    return ["SCRIPT LOAD", script]
+
+def wait(num_replicas, timeout):
+    return ["WAIT", num_replicas, timeout]
+
+def waitaof(num_local, num_replicas, timeout):
+    return ["WAITAOF", num_local, num_replicas, timeout]
+
 def ping():
     return ["PING"]
 

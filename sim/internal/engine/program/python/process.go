@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -62,7 +63,7 @@ func start(code *starlark.Program, env program.Env) *process {
 	proc.next, proc.stop = iter.Pull(func(yield func(program.Request) bool) {
 		proc.yield = yield
 		_, err := code.Init(proc.thread, globals)
-		proc.err = ending(err)
+		proc.err = cmp.Or(proc.err, ending(err))
 	})
 	return proc
 }
@@ -89,6 +90,14 @@ func (p *process) ask(req program.Request) (resp.Value, error) {
 		return resp.Nil, program.Failure(p.reply.Str)
 	}
 	return p.reply, nil
+}
+
+// raise ends the program with an error that arose where Starlark takes none, as in an iterator.
+func (p *process) raise(err error) {
+	if failure, ok := errors.AsType[program.Failure](err); ok {
+		p.err = failure
+		p.thread.Cancel(failure.Error())
+	}
 }
 
 func (p *process) line() int {

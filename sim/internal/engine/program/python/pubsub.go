@@ -136,6 +136,7 @@ func (l *listener) Next(out *starlark.Value) bool {
 	for l.ps.subscribed {
 		push, err := l.ps.proc.ask(program.Request{Kind: program.Receive, Conn: l.ps.conn, Millis: program.Forever, Line: l.line})
 		if err != nil {
+			l.ps.proc.raise(err)
 			return false
 		}
 		if *out = l.ps.message(push, false); *out != starlark.None {

@@ -146,6 +146,8 @@ show([r.sismember("e", 1), r.sismember("e", 3)])
 # Any command
 
 show(r.eval("return {KEYS[1], ARGV[1], redis.call('XLEN', KEYS[1])}", 1, "t", "a"))
+show(r.evalsha(r.script_load("return ARGV[1]"), 0, "a"))
+show([r.wait(0, 0), r.waitaof(0, 0, 0)])
 for command in [
     ["ZADD", "z", 1.5, "a"],
     ["ZSCORE", "z", "a"],
