@@ -21,11 +21,12 @@ var taught = []string{
 	"ack-first", "own-backlog", "manual-claim", "slow-worker", "claim-starvation", "lost-ack", "dedupe",
 	"retried-xadd", "atomic-dlq", "crashing-poison", "trimming", "deleted-pending", "ordering", "lag", "reliable-queue",
 	"xackdel", "trim-acked", "read-claim", "idempotent-xadd", "xnack",
+	"redis-restart", "last-second", "failover-loss", "failover-repeat", "wait-promise", "evicted-stream", "evicted-marker", "full-server",
 }
 
 var (
 	all   = parsed("*.yaml", taught)
-	tasks = parsed("tasks/*.yaml", []string{"orders", "poison", "busy", "outbox"})
+	tasks = parsed("tasks/*.yaml", []string{"orders", "poison", "busy", "outbox", "outage", "failover"})
 )
 
 // parsed reads the files that match a pattern. Those that order does not name come last.
