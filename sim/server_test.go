@@ -149,6 +149,24 @@ func TestAPlaygroundsRedisFails(t *testing.T) {
 	}
 }
 
+func TestABlankPlaygroundTakesSettings(t *testing.T) {
+	if _, err := live.OpenBlank(t.Context(), map[string]string{"replicas": "2"}, nil); err == nil || !strings.Contains(err.Error(), "replicas") {
+		t.Errorf("with two replicas: %v", err)
+	}
+	s, err := live.OpenBlank(t.Context(), map[string]string{"replicas": "1", "appendonly": "yes"}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	for _, each := range []step{{"redis": "cut-replica", "for": "1h"}, {"do": "SET k v"}, {"redis": "failover"}, {"do": "GET k"}} {
+		act(t, s, each)
+	}
+	file, err := s.Save(t.Context())
+	if text := string(file); err != nil || !strings.Contains(text, "server:\n  appendonly: yes\n  replicas: 1\n") || !strings.Contains(text, "GET k\n    reply: null") {
+		t.Errorf("it is saved as\n%s%v", file, err)
+	}
+}
+
 func TestTheTasksAboutTheServerCatchEachUsualMistake(t *testing.T) {
 	testenv.Long(t)
 	for _, c := range []struct{ task, program, old, replacement, only, story string }{

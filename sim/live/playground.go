@@ -36,7 +36,8 @@ type Playground struct {
 
 	ctx    context.Context
 	origin origin
-	blank  bool // it has no scenario
+	blank  bool   // it has no scenario
+	server string // the settings of a blank one, as a file has them
 	usage  usage
 
 	mu       sync.Mutex
@@ -58,16 +59,32 @@ type origin func(*sandbox.Recording) (*stage.Unscripted, error)
 //
 // Its clock starts at the time of day, unless the scenario names times on its own.
 func Open(ctx context.Context, sc *sim.Scenario, backend *sim.Backend) (*Playground, error) {
-	var spec scenario.Scenario
-	if sc != nil {
-		spec = *sc.Spec
+	if sc == nil {
+		return OpenBlank(ctx, nil, backend)
 	}
-	pace := pace{tick: time.Now()}
+	return setUp(ctx, &Playground{}, *sc.Spec, backend)
+}
+
+// OpenBlank returns a playground with no scenario. Its Redis has some settings, as a scenario's `server` would give them.
+func OpenBlank(ctx context.Context, settings map[string]string, backend *sim.Backend) (*Playground, error) {
+	s := &Playground{blank: true, server: scenario.WriteServer(settings)}
+	if s.server == "" {
+		return setUp(ctx, s, scenario.Scenario{}, backend)
+	}
+	read, err := scenario.Parse("settings", []byte(s.server+"title: Settings\nsteps:\n"+noSteps))
+	if err != nil {
+		return nil, err
+	}
+	return setUp(ctx, s, scenario.Scenario{Server: read.Server, AboutServer: true}, backend)
+}
+
+func setUp(ctx context.Context, s *Playground, spec scenario.Scenario, backend *sim.Backend) (*Playground, error) {
+	s.ctx, s.pace = ctx, pace{tick: time.Now()}
 	if !spec.NamesTimes {
-		pace = timeOfDay()
-		spec.Epoch = pace.tick.UnixMilli()
+		s.pace = timeOfDay()
+		spec.Epoch = s.pace.tick.UnixMilli()
 	}
-	return open(&Playground{ctx: ctx, blank: sc == nil, pace: pace}, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
+	return open(s, func(recording *sandbox.Recording) (*stage.Unscripted, error) {
 		return stage.SetUp(ctx, &spec, play.Config{Backend: backend.Engine(), Recording: recording})
 	})
 }

@@ -17,6 +17,9 @@ import (
 	"github.com/acklab/acklab/sim/yamlfile"
 )
 
+// noSteps stands for the steps of a file that is read only for its head.
+const noSteps = "  - say: Nothing yet.\n"
+
 // Save returns a scenario file that does what has been done to a blank sandbox, and expects
 // the replies that embedded Redis gives. The file has been checked, and passes.
 func (s *Playground) Save(ctx context.Context) ([]byte, error) {
@@ -35,7 +38,7 @@ func (s *Playground) Save(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := writeScript(ctx, epoch, actions)
+	text, err := writeScript(ctx, s.server, epoch, actions)
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +63,15 @@ func (s *Playground) Save(ctx context.Context) ([]byte, error) {
 }
 
 // writeScript plays actions, and writes each with the reply that it gets, however much later.
-func writeScript(ctx context.Context, epoch int64, actions []stage.Action) (string, error) {
+func writeScript(ctx context.Context, server string, epoch int64, actions []stage.Action) (string, error) {
 	var clients []string
 	for _, a := range actions {
 		if name := cmp.Or(a.Step["as"], a.Step["drop"], a.Step["stall"], scenario.You); name != scenario.You && !slices.Contains(clients, name) {
 			clients = append(clients, name)
 		}
 	}
-	head := scenario.WriteHead("Saved from the playground", epoch, clients)
-	sc, err := scenario.Parse("playground.yaml", []byte(head+"  - say: Nothing yet.\n"))
+	head := strings.TrimSuffix(scenario.WriteHead("Saved from the playground", epoch, clients), "steps:\n") + server + "steps:\n"
+	sc, err := scenario.Parse("playground.yaml", []byte(head+noSteps))
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -27,6 +28,32 @@ type Server struct {
 	// Copies is nil unless the scenario is about the server, or the server has failed.
 	Copies  []Copy
 	Setback *Setback // the latest, or nil
+
+	appendOnly bool
+	fsync      string
+}
+
+// Setting is one of a server's, with the values that it can have.
+type Setting struct {
+	Name, Value string
+	Choices     []string
+}
+
+// Settings returns those that decide which failures a server can have, and what they take.
+func (s Server) Settings() []Setting {
+	appendOnly, replicas := "no", "0"
+	if s.appendOnly {
+		appendOnly = "yes"
+	}
+	if s.HasReplica {
+		replicas = "1"
+	}
+	return []Setting{
+		{"appendonly", appendOnly, []string{"no", "yes"}},
+		{"appendfsync", s.fsync, sandbox.FsyncPolicies},
+		{"replicas", replicas, []string{"0", "1"}},
+		{"maxmemory-policy", cmp.Or(s.Policy, sandbox.NoEviction), sandbox.EvictionPolicies},
+	}
 }
 
 // Copy is the data as the disk or the replica has it.
@@ -75,6 +102,7 @@ func (v *viewer) readServer(b *Board) {
 	b.Server = Server{
 		DownFor: duration(status.DownFor), FullFor: duration(status.FullFor), CutFor: duration(status.CutFor),
 		RefusesWrites: status.LacksReplicas, HasReplica: settings.Replicas > 0,
+		appendOnly: settings.AppendOnly, fsync: settings.AppendFsync,
 	}
 	if settings.MaxmemoryPolicy != sandbox.NoEviction {
 		b.Server.Policy = settings.MaxmemoryPolicy

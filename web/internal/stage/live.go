@@ -7,11 +7,14 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/live"
 	"github.com/acklab/acklab/sim/share"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/content"
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/request"
@@ -34,9 +37,9 @@ type Live struct {
 	KeepAttempt AttemptKeeper
 }
 
-// Blank sends a visitor to a new, empty sandbox.
+// Blank sends a visitor to a new, empty sandbox. A form may give its Redis some settings.
 func (h *Live) Blank(w http.ResponseWriter, r *http.Request) error {
-	return h.ifAsked(w, r, func() (*sandboxes.Entry, error) { return h.start(r, nil) })
+	return h.ifAsked(w, r, func() (*sandboxes.Entry, error) { return h.blank(w, r) })
 }
 
 // Fork sends a visitor to a new sandbox, at the frame that the address holds.
@@ -91,6 +94,29 @@ func (h *Live) start(r *http.Request, sc *sim.Scenario) (*sandboxes.Entry, error
 		return nil, problem.FromEngine(err)
 	}
 	e := &sandboxes.Entry{Sandbox: sandbox, Scenario: sc}
+	return e, h.register(v, e)
+}
+
+func (h *Live) blank(w http.ResponseWriter, r *http.Request) (*sandboxes.Entry, error) {
+	r.Body = http.MaxBytesReader(w, r.Body, 4<<10)
+	if err := r.ParseForm(); err != nil {
+		return nil, problem.Invalid("the settings cannot be read: %v", err)
+	}
+	settings := map[string]string{}
+	for _, s := range (stage.Server{}).Settings() {
+		if !r.PostForm.Has(s.Name) {
+			continue
+		}
+		if settings[s.Name] = r.PostForm.Get(s.Name); !slices.Contains(s.Choices, settings[s.Name]) {
+			return nil, problem.Invalid("%s must be one of %s", s.Name, strings.Join(s.Choices, ", "))
+		}
+	}
+	v := visitor.Of(r.Context())
+	sandbox, err := live.OpenBlank(v.Share(h.Lifetime, h.Budget), settings, h.Backend)
+	if err != nil {
+		return nil, problem.FromEngine(err)
+	}
+	e := &sandboxes.Entry{Sandbox: sandbox}
 	return e, h.register(v, e)
 }
 

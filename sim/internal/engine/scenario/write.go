@@ -2,7 +2,9 @@ package scenario
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -41,6 +43,18 @@ func WriteHead(title string, epoch int64, clients []string) string {
 		fmt.Fprintf(&head, "  %s: {}\n", quote(name, plainWord))
 	}
 	return head.String() + "steps:\n"
+}
+
+// WriteServer writes `server` with some settings, or nothing if there are none.
+func WriteServer(settings map[string]string) string {
+	if len(settings) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		fmt.Fprintf(&text, "  %s: %s\n", quote(name, plainWord), quote(settings[name], plainLine))
+	}
+	return "server:\n" + text.String()
 }
 
 // WriteStep writes an action's keys and values as an item of `steps`.
