@@ -78,14 +78,6 @@ func TestBothLanguagesTellTheSameStory(t *testing.T) {
 	})
 }
 
-// verdictsDiffer lists the programs whose verdict truly depends on their language.
-var verdictsDiffer = map[string]string{
-	"atomic-dlq/add-then-ack": lostAnswer,
-	"atomic-dlq/together":     lostAnswer,
-}
-
-const lostAnswer = "A lost reply from work ends the Python. The Go takes it for a failure, and sets a good order aside."
-
 func TestBothLanguagesGetTheSameVerdict(t *testing.T) {
 	testenv.Long(t)
 	eachWithTasks(t, func(t *testing.T, sc *sim.Scenario) {
@@ -100,9 +92,8 @@ func TestBothLanguagesGetTheSameVerdict(t *testing.T) {
 				}
 				return report.Verdict
 			}
-			inGo, inPython := verdict("go"), verdict("python")
-			if why, differs := verdictsDiffer[sc.Name+"/"+p.Name]; differs != (inGo != inPython) {
-				t.Errorf("%s: in Go %q, and in Python %q. %s", p.Name, inGo, inPython, why)
+			if inGo, inPython := verdict("go"), verdict("python"); inGo != inPython {
+				t.Errorf("%s: in Go %q, and in Python %q", p.Name, inGo, inPython)
 			}
 		}
 	})

@@ -28,7 +28,11 @@ programs:
       		}
       		for _, m := range batch {
       			order := m.Values["order"].(string)
-      			failed := work(order, m.ID) != nil
+      			err := work(order, m.ID)
+      			failed := errors.Is(err, errRefused)
+      			if err != nil && !failed {
+      				return err // nobody knows whether it was sent
+      			}
       			err = rdb.XAck(ctx, "orders", "workers", m.ID).Err()
       			if err != nil {
       				return err
@@ -114,7 +118,11 @@ programs:
       		}
       		for _, m := range batch {
       			order := m.Values["order"].(string)
-      			failed := work(order, m.ID) != nil
+      			err := work(order, m.ID)
+      			failed := errors.Is(err, errRefused)
+      			if err != nil && !failed {
+      				return err // nobody knows whether it was sent
+      			}
       			if failed { // a bad address: do not retry
       				err = rdb.XAdd(ctx, &redis.XAddArgs{
       					Stream: "orders:dlq",
@@ -200,7 +208,11 @@ programs:
       		}
       		for _, m := range batch {
       			order := m.Values["order"].(string)
-      			failed := work(order, m.ID) != nil
+      			err := work(order, m.ID)
+      			failed := errors.Is(err, errRefused)
+      			if err != nil && !failed {
+      				return err // nobody knows whether it was sent
+      			}
       			both := rdb.TxPipeline() // MULTI ... EXEC
       			if failed {              // a bad address: do not retry
       				both.XAdd(ctx, &redis.XAddArgs{

@@ -126,7 +126,7 @@ programs:
       	return rdb.XNack(ctx, &redis.XNackArgs{
       		Stream: "orders",
       		Group:  "workers",
-      		Mode:   "SILENT",
+      		Mode:   redis.XNackModeSilent,
       		IDs:    []string{id},
       	}).Err()
       }
