@@ -17,24 +17,19 @@ const (
 
 // excerpt
 // giveUp moves an entry to the DLQ if it has had its three tries.
-func giveUp(ctx context.Context, rdb *redis.Client, entry redis.XMessage) bool {
+func giveUp(ctx context.Context, rdb *redis.Client, entry redis.XMessage) (bool, error) {
 	rows, err := rdb.XPendingExt(ctx, &redis.XPendingExtArgs{
 		Stream: stream, Group: group, Start: entry.ID, End: entry.ID, Count: 1,
 	}).Result()
-	if err != nil {
-		log.Fatal(err)
-	}
-	if len(rows) == 0 || rows[0].RetryCount <= 3 {
-		return false
+	if err != nil || len(rows) == 0 || rows[0].RetryCount <= 3 {
+		return false, err
 	}
 	entry.Values["original_id"] = entry.ID
 	both := rdb.TxPipeline() // MULTI ... EXEC
 	both.XAdd(ctx, &redis.XAddArgs{Stream: "orders:dlq", Values: entry.Values})
 	both.XAck(ctx, stream, group, entry.ID)
-	if _, err := both.Exec(ctx); err != nil {
-		log.Fatal(err)
-	}
-	return true
+	_, err = both.Exec(ctx)
+	return err == nil, err
 }
 
 // end excerpt
@@ -50,7 +45,12 @@ func main() {
 	streams, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{Group: group, Consumer: "worker-1", Streams: []string{stream, ">"}, Block: -1}).Result()
 	must(err)
 
-	for try := 1; !giveUp(ctx, rdb, streams[0].Messages[0]); try++ {
+	for try := 1; ; try++ {
+		gone, err := giveUp(ctx, rdb, streams[0].Messages[0])
+		must(err)
+		if gone {
+			break
+		}
 		fmt.Println("try", try, "fails")
 		must(rdb.XClaim(ctx, &redis.XClaimArgs{Stream: stream, Group: group, Consumer: "worker-1", Messages: []string{"4-0"}}).Err())
 	}

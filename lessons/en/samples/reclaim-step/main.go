@@ -12,37 +12,38 @@ import (
 )
 
 const (
-	stream   = "orders"
-	group    = "workers"
-	consumer = "worker-1"
+	stream = "orders"
+	group  = "workers"
 )
 
 // excerpt
 // reclaim handles every entry that has been idle for a minute.
-func reclaim(ctx context.Context, rdb *redis.Client) {
+func reclaim(ctx context.Context, rdb *redis.Client, me string) error {
 	cursor := "0-0"
 	for {
 		entries, next, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
-			Stream: stream, Group: group, Consumer: consumer,
+			Stream: stream, Group: group, Consumer: me,
 			MinIdle: time.Minute, Start: cursor, Count: 1,
 		}).Result()
 		if err != nil {
-			log.Fatal(err)
+			return err
 		}
 		for _, entry := range entries {
-			handle(ctx, rdb, entry)
+			if err := handle(ctx, rdb, entry); err != nil {
+				return err
+			}
 		}
 		if cursor = next; cursor == "0-0" {
-			return
+			return nil
 		}
 	}
 }
 
 // end excerpt
 
-func handle(ctx context.Context, rdb *redis.Client, entry redis.XMessage) {
-	must(rdb.XAck(ctx, stream, group, entry.ID).Err())
+func handle(ctx context.Context, rdb *redis.Client, entry redis.XMessage) error {
 	fmt.Println(entry.Values["order"], "is done")
+	return rdb.XAck(ctx, stream, group, entry.ID).Err()
 }
 
 func main() {
@@ -59,7 +60,7 @@ func main() {
 	must(rdb.XReadGroup(ctx, &redis.XReadGroupArgs{Group: group, Consumer: "worker-0", Streams: []string{stream, ">"}, Block: -1}).Err())
 	must(rdb.Do(ctx, "XCLAIM", stream, group, "worker-0", 0, "1-0", "2-0", "IDLE", 90_000, "JUSTID").Err())
 
-	reclaim(ctx, rdb)
+	must(reclaim(ctx, rdb, "worker-1"))
 }
 
 func must(err error) {
