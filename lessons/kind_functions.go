@@ -14,6 +14,12 @@ import (
 // maxCasesShown keeps a verdict short.
 const maxCasesShown = 8
 
+// onlyIn is the mistake in an answer that is not in the one language of its exercise.
+var onlyIn = map[string]string{
+	stage.Go:     "this exercise is only in Go, so its answer starts with `package main`",
+	stage.Python: "this exercise is only in Python, and this answer is in Go",
+}
+
 // functionsGrader wants functions that pass an author's tests.
 type functionsGrader struct {
 	language string
@@ -44,6 +50,9 @@ func (g functionsGrader) grade(ctx context.Context, _ *sim.Backend, answer Answe
 	source, err := answer.program()
 	if err != nil {
 		return Verdict{}, err
+	}
+	if stage.LanguageOf(source) != g.language {
+		return Verdict{Mistake: &sim.SourceError{Message: onlyIn[g.language]}}, nil
 	}
 	test := g.testInPython
 	if g.language == stage.Go {

@@ -58,10 +58,10 @@ func readExercise(r *reader, f fence) Block {
 	for _, language := range languages {
 		if own := node.Get(language); own != nil {
 			own.Only("`"+language+"`", slices.Concat(kind.code, proseKeys)...)
-			all = append(all, readOne(&exerciseReader{node: node, own: own, lesson: r}, name, f))
-			if written := all[len(all)-1].Form.Language; written != language {
-				own.Fail("the code under `%s` is not in that language; a Go program starts with `package main`, and a Python one does not", language)
-			}
+			x := &exerciseReader{node: node, own: own, lesson: r}
+			x.refuseSharedCode(kind.code)
+			all = append(all, readOne(x, name, f))
+			x.needLanguage(language)
 		}
 	}
 	if all == nil {
@@ -120,6 +120,36 @@ func (x *exerciseReader) need(key string) *yamlfile.Node {
 		return x.node.Need(key, "this exercise")
 	}
 	return x.own.Need(key, "this language")
+}
+
+// refuseSharedCode is for an exercise that has a key for a language. Code outside such a key would be dropped, or mixed into both.
+func (x *exerciseReader) refuseSharedCode(keys []string) {
+	for _, key := range keys {
+		if v := x.node.Get(key); v != nil {
+			v.Fail("this exercise gives its code by language, so move `%s` under `go` or `python`", key)
+		}
+	}
+}
+
+// needLanguage checks that the code which has been read is in the language of its key.
+func (x *exerciseReader) needLanguage(language string) {
+	const rule = "a Go program starts with `package main`, and a Python one does not"
+	form := x.exercise.Form
+	wholePrograms := []string{"start", "tests", "solution", "wrong"}
+	if x.exercise.Kind == "order" {
+		wholePrograms = nil
+	}
+	for _, key := range wholePrograms {
+		if v := x.own.Get(key); v != nil && stage.LanguageOf(v.Text()) != language {
+			v.Fail("this `%s` is under `%s`, and is not in that language; "+rule, key, language)
+		}
+	}
+	switch {
+	case form.Language != language:
+		x.own.Fail("the code under `%s` is not in that language; "+rule, language)
+	case form.Code != "" && stage.LanguageOf(form.Code) != language:
+		x.own.Fail("the scenario's program is not in this language, so `%s` needs a `start`", language)
+	}
 }
 
 // needWithout checks that the exercise has a key, and none of those that do not go with it.
