@@ -215,10 +215,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		if course.Mistakes != nil {
 			t.Fatal(course.Mistakes)
 		}
-		// The exercises in both languages have a test of their own.
-		lesson := *course.Lesson("kinds")
-		lesson.Exercises = slices.DeleteFunc(slices.Clone(lesson.Exercises), func(e *lessons.Exercise) bool { return e.In("python") != e })
-		failures, _, err := course.Check(t.Context(), &lesson, nil)
+		failures, _, err := course.Check(t.Context(), course.Lesson("kinds"), nil)
 		if err != nil || len(failures) != 1 || !strings.Contains(failures[0].String(), c.says) {
 			t.Errorf("%q: got %v, %v; want %s", c.replacement, failures, err, c.says)
 		}

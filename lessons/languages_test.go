@@ -3,14 +3,20 @@ package lessons_test
 import (
 	"fmt"
 	"go/format"
+	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/testenv"
 )
+
+const languagesFile = "testdata/languages.md"
+
+var withBoth = sync.OnceValue(func() *lessons.Course { return load(kindsFile, languagesFile) })
 
 func TestEveryBuiltInExerciseThatAsksForCodeHasBothLanguages(t *testing.T) {
 	for _, e := range builtIn(t).Exercises() {
@@ -40,16 +46,16 @@ func TestEveryBuiltInExerciseThatAsksForCodeHasBothLanguages(t *testing.T) {
 
 func TestEachLanguageHasItsOwnTextsOrElseTheShared(t *testing.T) {
 	for _, c := range []struct{ id, language, task, hint, code string }{
-		{"order-both", "go", "Lose nothing.", "Work first.", "package main"},
-		{"order-both", "python", "Lose nothing.", "Work first.", "while True:"},
-		{"fix-both", "go", "green", "rdb.XAutoClaim", "func readNew("},
-		{"fix-both", "python", "green", "r.xautoclaim", "attempt("},
-		{"functions-both", "go", "Were a and b", "", "func together("},
-		{"functions-both", "python", "Return `True`", "", "def together("},
-		{"fix", "go", "green", "", "attempt("}, // which has only Python
+		{"both-order", "go", "Lose nothing.", "Work first.", "package main"},
+		{"both-order", "python", "Lose nothing.", "Work first.", "while True:"},
+		{"both-fix", "go", "green", "rdb.XAutoClaim", "func readNew("},
+		{"both-fix", "python", "green", "r.xautoclaim", "attempt("},
+		{"both-functions", "go", "Were a and b", "", "func together("},
+		{"both-functions", "python", "Return `True`", "", "def together("},
+		{"kinds-fix", "go", "green", "", "attempt("}, // which has only Python
 	} {
-		e := withKinds().Exercise("kinds-" + c.id).In(c.language)
-		if e.ID != "kinds-"+c.id || !strings.Contains(e.Task, c.task) || !strings.Contains(strings.Join(e.Hints, " "), c.hint) || !strings.Contains(e.Form.Before+e.Form.Code, c.code) {
+		e := withBoth().Exercise(c.id).In(c.language)
+		if e.ID != c.id || !strings.Contains(e.Task, c.task) || !strings.Contains(strings.Join(e.Hints, " "), c.hint) || !strings.Contains(e.Form.Before+e.Form.Code, c.code) {
 			t.Errorf("%+v: got %q, %q and %q", c, e.Task, e.Hints, e.Form.Before+e.Form.Code)
 		}
 	}
@@ -57,8 +63,8 @@ func TestEachLanguageHasItsOwnTextsOrElseTheShared(t *testing.T) {
 
 func TestAnAnswerIsGradedInTheLanguageThatItIsWrittenIn(t *testing.T) {
 	testenv.Long(t)
-	for _, id := range []string{"kinds-order-both", "kinds-fix-both", "kinds-functions-both"} {
-		e := withKinds().Exercise(id)
+	for _, id := range []string{"both-order", "both-fix", "both-functions"} {
+		e := withBoth().Exercise(id)
 		for _, language := range []string{stage.Go, stage.Python} {
 			for want, answer := range map[string]lessons.Answer{"passed": e.In(language).Solution, "failed": e.In(language).Wrong} {
 				if got := judge(t, e, answer); !strings.HasPrefix(got, want) || e.For(answer) != e.In(language) {
@@ -67,12 +73,12 @@ func TestAnAnswerIsGradedInTheLanguageThatItIsWrittenIn(t *testing.T) {
 			}
 		}
 	}
-	order := withKinds().Exercise("kinds-order-both")
+	order := withBoth().Exercise("both-order")
 	mixed := lessons.Answer{Parts: []string{order.Solution.Parts[0], order.In(stage.Python).Solution.Parts[1]}}
 	if got := judge(t, order, mixed); !strings.Contains(got, "does not fit") {
 		t.Errorf("pieces of both languages: %s", got)
 	}
-	if got := judge(t, withKinds().Exercise("kinds-functions"), withKinds().Exercise("kinds-functions-both").Solution); !strings.Contains(got, "only in Python") {
+	if got := judge(t, withBoth().Exercise("kinds-functions"), withBoth().Exercise("both-functions").Solution); !strings.Contains(got, "only in Python") {
 		t.Errorf("Go for an exercise in Python: %s", got)
 	}
 }
@@ -106,7 +112,7 @@ func TestVerdictsOnGoFunctions(t *testing.T) {
 		{"import \"log\"\n" + together + "check(\"mine\", 1, 1)\nlog.Fatal(\"done\")\nreturn false\n}", "failed", "done"},
 		{"import \"time\"\n" + together + "check(\"mine\", 1, 1)\ntime.Sleep(1000 * time.Hour)\nreturn false\n}", "failed", "never came to its end"},
 	} {
-		got := judge(t, withKinds().Exercise("kinds-functions-both"), lessons.Answer{Parts: []string{"package main\n" + c.code}})
+		got := judge(t, withBoth().Exercise("both-functions"), lessons.Answer{Parts: []string{"package main\n" + c.code}})
 		if !strings.HasPrefix(got, c.result) || !strings.Contains(got, c.says) {
 			t.Errorf("%q: got %s; want it %s, with %q", c.code, got, c.result, c.says)
 		}
@@ -169,15 +175,17 @@ go:
 }
 
 func TestCheckNamesTheLanguageThatFails(t *testing.T) {
-	testenv.Long(t)
+	text, err := os.ReadFile(languagesFile)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct{ old, replacement, says string }{
-		{"\treturn a[0] == b[0]", "\treturn len(a) == len(b)", "exercise kinds-functions-both: go: wrong answer"},
-		{" return a[0] == b[0]", " return len(a) == len(b)", "exercise kinds-functions-both: python: wrong answer"},
+		{"\treturn a[0] == b[0]", "\treturn len(a) == len(b)", "exercise both-functions: go: wrong answer"},
+		{" return a[0] == b[0]", " return len(a) == len(b)", "exercise both-functions: python: wrong answer"},
 	} {
-		file, _ := edited(t, c.old, c.replacement)
-		course := load(file)
-		lesson := *course.Lesson("kinds")
-		lesson.Exercises = []*lessons.Exercise{course.Exercise("kinds-functions-both")}
+		course := load(write(t, "languages.md", strings.Replace(string(text), c.old, c.replacement, 1)))
+		lesson := *course.Lesson("languages")
+		lesson.Exercises = []*lessons.Exercise{course.Exercise("both-functions")}
 		if failures, _, err := course.Check(t.Context(), &lesson, nil); err != nil || len(failures) != 1 || failures[0].Subject != c.says {
 			t.Errorf("%q: got %v, %v", c.replacement, failures, err)
 		}

@@ -19,7 +19,7 @@ var instead = map[string]string{
 	"datetime":    "programs have no module `datetime`; `r.time()` gives Redis's clock, in seconds and microseconds",
 	"random":      "programs have no module `random`, since every run is the same; work a value out from `me` or from an ID",
 	"uuid":        "programs have no module `uuid`, since every run is the same; use `me`, an ID or `r.incr(key)`",
-	"redis":       "programs have no module `redis`; `r` is connected already, and `attempt` returns its errors",
+	"redis":       "programs have no module `redis`; `r` is already there, and `attempt` returns its errors",
 	"os":          "programs have no module `os`; the worker's name is `me`",
 	"sys":         "programs have no module `sys`; end with `fail(\"why\")`, or let the program reach its last line",
 	"logging":     "programs have no module `logging`; use `print`",

@@ -130,7 +130,7 @@ func TestPythonThatIsLackingSaysWhatToWrite(t *testing.T) {
 		{"from typing import Optional", "remove this line"},
 		{"from collections import defaultdict", "setdefault"},
 		{"import itertools", "no `import`"},
-		{"client = redis.Redis()", "`r` is connected"},
+		{"client = redis.Redis()", "`r` is already there"},
 		{"print(random.random())", "every run is the same"},
 		{"print(uuid.uuid4())", "every run is the same"},
 		{`print(os.environ["CONSUMER"])`, "`me`"},
