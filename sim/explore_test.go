@@ -48,14 +48,14 @@ func ackFirst(t testing.TB) sim.Workers {
 func TestEachTasksReferencePassesAndItsStarterFails(t *testing.T) {
 	onEveryBackend(t, func(t *testing.T, backend *sim.Backend) {
 		for _, sc := range scenarios.Tasks() {
-			if backend != nil && sc.Name == "busy" {
+			if backend != nil && slices.Contains([]string{"busy", "outage", "failover"}, sc.Name) {
 				continue // tens of thousands of round trips, and no other commands
 			}
 			if report := explore(t, sc, sim.ExploreOptions{Backend: backend}); !report.Passed || report.Runs < 50 {
 				t.Errorf("%s: %d runs, with failures %+v", sc.Name, report.Runs, report.Failures)
 			}
 			report := explore(t, sc, sim.ExploreOptions{Backend: backend, Workers: sim.Workers{Program: "starter"}, Budget: 12})
-			if report.Passed || (report.Failures[0].Fate == sim.Stuck) == (sc.Name == "outbox") {
+			if report.Passed || (report.Failures[0].Fate == sim.Stuck) == slices.Contains([]string{"outbox", "outage", "failover"}, sc.Name) {
 				t.Errorf("the starter of %s: %+v", sc.Name, report.Failures)
 			}
 		}
