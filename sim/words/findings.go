@@ -26,7 +26,7 @@ type findingTelling struct {
 var (
 	retentionLesson = Lesson{"Keeping a stream small", "/lessons/retention"}
 	orderLesson     = Lesson{"Order, and falling behind", "/lessons/order"}
-	serverLesson    = Lesson{"The reliable queue, whole", "/lessons/reliable-queue"}
+	serverLesson    = Lesson{"When Redis itself fails", "/lessons/redis-fails"}
 )
 
 var findingTellings = map[finding.Kind]findingTelling{
