@@ -17,9 +17,12 @@ type FrameSummary struct {
 	Mark string
 	Text string // says what the mark is for
 	// Fate is set where a message is the first of its part to be stuck with
-	// nobody working on it, duplicated, lost or dead.
+	// nobody working on it, duplicated, lost or dead. Past 32 messages, it may come a few frames late.
 	Fate sim.Fate
 }
+
+// messagesPerFrame is how many fates an outline reads for each frame, on average.
+const messagesPerFrame = 32
 
 // Outline plays a run to its end and returns a FrameSummary for each of its frames.
 func Outline(ctx context.Context, sc *sim.Scenario, opts Options) (outline []FrameSummary, err error) {
@@ -27,8 +30,18 @@ func Outline(ctx context.Context, sc *sim.Scenario, opts Options) (outline []Fra
 	if err != nil {
 		return nil, err
 	}
-	seen := map[sim.Fate]bool{}
-	err = play.EachFrame(r.cutter, func() { outline = append(outline, summarize(&r.cutter.Scene.Moment, r.player.World.Verdicts(), seen)) })
+	seen, unread := map[sim.Fate]bool{}, 0
+	err = play.EachFrame(r.cutter, func() {
+		// To read every fate at every frame would cost the square of the messages.
+		var verdicts []fate.Verdict
+		if moment := &r.cutter.Scene.Moment; unread <= messagesPerFrame || moment.Settled || moment.Acted {
+			verdicts = r.player.World.Verdicts()
+			unread = len(verdicts)
+		} else {
+			unread -= messagesPerFrame
+		}
+		outline = append(outline, summarize(&r.cutter.Scene.Moment, verdicts, seen))
+	})
 	return outline, err
 }
 

@@ -42,6 +42,7 @@ var handlers = byName(map[string]handler{
 	"HINCRBY":      hincrby,
 	"HINCRBYFLOAT": hincrbyfloat,
 
+	"SCARD":      scard,
 	"SINTERCARD": sintercard,
 
 	"ZADD ZINCRBY":    zadd,

@@ -16,10 +16,11 @@ type mini struct {
 	redis *miniredis.Miniredis
 	peer  *server.Peer // nil until the first command: a run that uses only streams needs no server
 	out   bytes.Buffer
+	sizes setSizes
 }
 
 func newMini() *mini {
-	m := &mini{redis: miniredis.NewMiniRedis()}
+	m := &mini{redis: miniredis.NewMiniRedis(), sizes: setSizes{}}
 	// Nothing that reaches miniredis depends on the time, but it would read the wall clock.
 	m.redis.SetTime(time.Unix(0, 0))
 	return m
@@ -35,10 +36,14 @@ func (m *mini) do(args ...string) resp.Value {
 		conn.Close()
 		m.peer = server.NewPeer(bufio.NewWriterSize(&m.out, 512))
 	}
+	if len(args) > 1 && len(m.sizes) > 0 && !m.redis.Exists(args[1]) {
+		delete(m.sizes, args[1])
+	}
 	m.out.Reset()
 	m.redis.Server().Dispatch(m.peer, args)
 	m.peer.Flush()
 	reply, _, _ := resp.Decode(m.out.String()) // anything else is nil
+	m.sizes.follow(args, reply)
 	if m.out.Cap() > keptBuffer {
 		m.out = bytes.Buffer{}
 	}

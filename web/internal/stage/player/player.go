@@ -86,14 +86,13 @@ func (p *Player) Plays(l Link) bool {
 func (p *Player) Taken() []stage.Action { return p.taken }
 
 // setActions makes actions the run's own, if the whole run can be played with them.
-// It looks ahead on embedded Redis, which costs a real server nothing.
 func (p *Player) setActions(actions []stage.Action) error {
 	if err := checkSize(actions); err != nil {
 		return err
 	}
 	link := p.link
 	link.Actions = actions
-	frames, err := stage.Outline(p.ctx, link.Scenario, link.Options(nil))
+	frames, err := outlineOf(p.ctx, link)
 	if err == nil {
 		p.link, p.query, p.outline = link, link.Query(), frames
 	}
