@@ -291,11 +291,22 @@ func TestSearchAndTheGlossary(t *testing.T) {
 
 func TestFlashcardsComeBackAtGrowingIntervals(t *testing.T) {
 	v := newVisitor(t, serveKinds(t))
-	v.expect(v.get("/flashcards"), http.StatusOK, "No card is due")
+	v.expect(v.get("/flashcards"), http.StatusOK, "No card of the lessons that you have begun is due")
 	v.solve(kindsCourse(), "kinds-sort")
 	v.expect(v.get("/flashcards"), http.StatusOK, "I forgot back in 10 min I knew it back in 1 day Too easy back in 3 days")
 	v.expect(v.post("/flashcards", "term", "kinds-term", "rating", "great"), http.StatusBadRequest, "A rating is one of")
 	for range 2 {
 		v.expect(v.post("/flashcards", "term", "kinds-term", "rating", "good"), http.StatusOK, "The next comes back in 1 day")
 	}
+}
+
+func TestOneLessonsFlashcardsLeadOnToTheOthers(t *testing.T) {
+	course := builtInCourse()
+	v, first, second := newVisitor(t, serve(t, web.Config{Library: web.Library{Course: course}})), course.Lessons[0], course.Lessons[1]
+	v.solve(course, second.Exercises[0].ID)
+	for _, term := range first.Terms {
+		v.post("/flashcards", "term", term.ID, "rating", "good")
+	}
+	v.expect(v.get("/flashcards?lesson="+first.Name), http.StatusOK, "That is all for lesson 1. "+strconv.Itoa(len(second.Terms))+" cards of other lessons are due")
+	v.expect(v.get("/search?q=the"), http.StatusOK, "These are the best 30")
 }

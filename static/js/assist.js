@@ -26,6 +26,11 @@ function commandOf(words) {
   return names.map((name) => commands.find((command) => command.name === name)).find(Boolean);
 }
 
+/** @param {string} word */
+export function isCommand(word) {
+  return commands.some(({ name }) => name.split(" ")[0] === word.toUpperCase());
+}
+
 /**
  * @param {Command} command
  * @param {string[]} words

@@ -1,7 +1,8 @@
 // The console's prompt.
-import { completions, describe, loadCommands } from "./assist.js";
+import { completions, describe, isCommand, loadCommands } from "./assist.js";
 import { all, byId } from "./dom.js";
 import { History } from "./history.js";
+import { readPaste, timeoutOf } from "./paste.js";
 
 /** @import {Update} from "./socket.js" */
 /** @typedef {(step: Record<string, string>) => Promise<Update>} Act */
@@ -10,10 +11,9 @@ const input = byId("command", HTMLInputElement);
 const sender = byId("sender", HTMLSelectElement);
 const refusal = byId("refusal", HTMLElement);
 const help = byId("help", HTMLElement);
+const pasted = Object.assign(document.createElement("div"), { id: "pasted", className: "pasted", role: "status", tabIndex: 0 });
+refusal.after(pasted);
 const history = new History();
-
-/** What a tutorial prints before a command. */
-const copiedPrompt = /^\s*(?:\$ )?(?:redis-cli\s+|(?:redis|[\w.-]+:\d+)?(?:\(TX\))?> )/;
 
 /**
  * The completions that Tab is going through.
@@ -25,15 +25,14 @@ let cycle;
 export function openConsole(act) {
   byId("prompt", HTMLFormElement).addEventListener("submit", (event) => {
     event.preventDefault();
-    void send(act, [input.value]);
+    void send(act, input.value);
   });
   input.addEventListener("paste", (event) => {
-    const lines = event.clipboardData?.getData("text").trim().split(/\r?\n/) ?? [];
-    if (lines.length < 2 || input.value) return;
+    // A field of one line would run the lines together.
+    const text = event.clipboardData?.getData("text").trim() ?? "";
+    if (!/[\r\n]/.test(text)) return;
     event.preventDefault();
-    // From a transcript, only the lines with a prompt are commands.
-    const prompted = lines.filter((line) => copiedPrompt.test(line));
-    void send(act, prompted.length > 0 ? prompted : lines);
+    void send(act, input.value.slice(0, input.selectionStart ?? 0) + text + input.value.slice(input.selectionEnd ?? 0));
   });
   input.addEventListener("focus", () => loadCommands().then(assist));
   input.addEventListener("input", () => write(input.value));
@@ -47,30 +46,105 @@ export function openConsole(act) {
       event.preventDefault();
     } else if (event.key === "c" && event.ctrlKey && input.selectionStart === input.selectionEnd) {
       if (input.value) write("");
-      else all(".client [data-act]").find((button) => JSON.parse(button.dataset.act ?? "{}").kill === sender.value)?.click();
+      else hangUp(sender.value)?.click();
     }
   });
 }
 
+/** @param {string} name of a sender that is blocked or subscribed */
+function hangUp(name) {
+  return all("#stage [data-act]").find((button) => JSON.parse(button.dataset.act ?? "{}").kill === name);
+}
+
+/** @param {string} name */
+function isBlocked(name) {
+  return Boolean(hangUp(name)?.closest(".blocked"));
+}
+
+/** @param {string} name */
+function unblocked(name) {
+  return new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (isBlocked(name)) return;
+      observer.disconnect();
+      resolve(undefined);
+    });
+    observer.observe(byId("stage", HTMLElement), { subtree: true, childList: true, attributeFilter: ["class"] });
+  });
+}
+
 /**
- * Sends lines in turn, up to the first that is refused, which comes back to be mended.
+ * Sends each command of a text in turn, up to the first that is refused, which comes back to be mended. What is not sent is listed.
  * @param {Act} act
- * @param {string[]} lines
+ * @param {string} text
  */
-async function send(act, lines) {
-  const commands = lines.map((line) => line.replace(copiedPrompt, "")).filter((line) => !/^\s*(#|$)/.test(line));
+async function send(act, text) {
+  const as = sender.value;
+  if (text.includes("\n")) await loadCommands();
+  const { commands, unsent, ignored, notes } = readPaste(text, isCommand);
+  write("");
   for (const [i, line] of commands.entries()) {
     history.add(line);
-    if (/^\s*help\b/i.test(line)) return explain(line);
-    write("");
-    const { error, outage } = await act({ do: line, as: sender.value });
-    if (error ?? outage) {
-      if (!input.value) write(line);
-      const unsent = commands.length - i - 1;
-      refusal.textContent = (error ?? outage) + (unsent > 0 ? ` (${unsent} more pasted after this: not sent)` : "");
-      return;
+    if (/^help\b/i.test(line)) {
+      explain(line);
+      continue;
+    }
+    const rest = commands.slice(i + 1);
+    const { error, outage } = await act({ do: line, as });
+    const refused = error ?? outage;
+    if (refused && !input.value) write(line);
+    if (refused && isBlocked(as)) void unblocked(as).then(() => refusal.textContent === refused && refusal.replaceChildren());
+    const stopped = refused ?? (rest.length > 0 && isBlocked(as) ? await waitOut(act, as, line, rest) : undefined);
+    if (stopped) {
+      refusal.textContent = stopped;
+      unsent.unshift(...rest);
+      break;
     }
   }
+  report(notes, "Not sent", unsent, ignored);
+}
+
+/**
+ * Lets a blocking command end, as redis-cli would before it read the next line.
+ * @param {Act} act
+ * @param {string} as
+ * @param {string} line
+ * @param {string[]} rest
+ * @returns {Promise<string | undefined>} why the rest cannot be sent
+ */
+async function waitOut(act, as, line, rest) {
+  const timeout = timeoutOf(line);
+  if (timeout === 0) return `${line} blocks until something comes`;
+  const [ended, began] = [unblocked(as), hangUp(as)];
+  let cancelled = false;
+  began?.addEventListener("click", () => (cancelled = true), { once: true });
+  report([], `Waiting for ${line}. Then`, rest, []);
+  // Only a live sandbox's clock runs by itself.
+  const { error } = byId("stage", HTMLElement).matches(".live") ? { error: undefined } : await act({ wait: `${timeout}ms` });
+  if (!error) await ended;
+  return error ?? (cancelled ? `${as} was hung up` : undefined);
+}
+
+/**
+ * @param {string[]} notes
+ * @param {string} heading
+ * @param {string[]} lines that stand under the heading
+ * @param {string[]} ignored
+ */
+function report(notes, heading, lines, ignored) {
+  /**
+   * @param {string} tag
+   * @param {string} textContent
+   */
+  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+  const parts = notes.map((note) => element("p", note));
+  if (lines.length > 0) parts.push(element("b", `${heading}:`), element("pre", lines.join("\n")));
+  if (ignored.length > 0) {
+    const details = document.createElement("details");
+    details.append(element("summary", `${ignored.length === 1 ? "1 line" : `${ignored.length} lines`} of replies or text not sent`), element("pre", ignored.join("\n")));
+    parts.push(details);
+  }
+  pasted.replaceChildren(...parts);
 }
 
 /** @param {string} line */
@@ -86,6 +160,7 @@ function write(line) {
   if (input.value !== line) input.value = line;
   cycle = undefined;
   refusal.replaceChildren();
+  pasted.replaceChildren();
   assist();
 }
 

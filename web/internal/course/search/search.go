@@ -2,6 +2,7 @@
 package search
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,7 +11,6 @@ import (
 )
 
 const (
-	maxHits       = 30
 	maxWords      = 8
 	snippetBefore = 8 // words
 	snippetLength = 32
@@ -41,9 +41,28 @@ type section struct {
 // Index is a course's text. It is safe for concurrent use.
 type Index struct{ sections []*section }
 
-// fold keeps a text's letters and digits, with a space before each run of them.
+// signs are those that mean something to Redis when they stand alone, such as the IDs $ and >.
+var signs = regexp.MustCompile(`^[\p{Ps}"'“‘\x60]*([$>*~+=-])[\p{Pe}"'”’\x60.,:;?]*$`)
+
+// runs returns a word's letters and digits, in their runs, or else the sign that it is.
+func runs(word string) []string {
+	if sign := signs.FindStringSubmatch(word); sign != nil {
+		return sign[1:]
+	}
+	return strings.FieldsFunc(strings.ToLower(word), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// fold writes each run of a text after a space. A word of several runs, such as Pub/Sub, is also written as one.
 func fold(text string) string {
-	return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
+	var folded strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		parts := runs(word)
+		if len(parts) > 1 {
+			parts = append(parts, strings.Join(parts, ""))
+		}
+		folded.WriteString(" " + strings.Join(parts, " "))
+	}
+	return folded.String()
 }
 
 // New reads a course.
@@ -95,14 +114,17 @@ func (index *Index) add(text string) {
 
 // Find returns the best hits first. Each word of the query must start a word of the hit.
 func (index *Index) Find(query string) (hits []Hit) {
-	wanted := strings.Fields(fold(query))
+	var wanted []string
+	for word := range strings.FieldsSeq(query) {
+		wanted = append(wanted, runs(word)...)
+	}
 	for _, s := range index.sections {
 		if hit, ok := s.match(wanted[:min(len(wanted), maxWords)]); ok {
 			hits = append(hits, hit)
 		}
 	}
 	slices.SortStableFunc(hits, func(a, b Hit) int { return b.score - a.score })
-	return hits[:min(len(hits), maxHits)]
+	return hits
 }
 
 func (s *section) match(wanted []string) (hit Hit, ok bool) {
