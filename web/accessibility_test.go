@@ -14,6 +14,7 @@ import (
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	simstage "github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 )
@@ -134,7 +135,7 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 
 	report, err := sim.Explore(t.Context(), scenarios.Tasks()[0], sim.ExploreOptions{Workers: sim.Workers{Program: "starter"}, Budget: 8})
 	var run, table bytes.Buffer
-	if err != nil || web.WriteRun(t.Context(), &run, scenarios.All()[0], nil) != nil || web.WriteReport(t.Context(), &table, report) != nil {
+	if err != nil || web.WriteRun(t.Context(), &run, scenarios.All()[0], simstage.Options{}) != nil || web.WriteReport(t.Context(), &table, report) != nil {
 		t.Fatal("there is nothing to export: ", err)
 	}
 	for name, page := range map[string][]byte{"run.html": run.Bytes(), "report.html": table.Bytes()} {

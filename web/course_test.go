@@ -154,7 +154,7 @@ func (v *visitor) xp() int {
 
 // stagePath is the address of an exercise's stage, after some actions.
 func stagePath(e *lessons.Exercise, actions []stage.Action) string {
-	return "/scenarios/" + e.Form.Scenario.Name + "/exercises/" + e.Form.OnStage.ID + "?" + player.Link{Actions: actions, Frame: theEnd}.Query().Encode()
+	return "/scenarios/" + e.Form.Scenario.Name + "/exercises/" + e.Form.OnStage.ID + "?" + player.Link{Scenario: e.Form.Scenario, Actions: actions, Frame: theEnd}.Query().Encode()
 }
 
 const theEnd = 1 << 30

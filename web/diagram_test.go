@@ -12,6 +12,7 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 )
@@ -102,7 +103,7 @@ func TestALiveSandboxHasADiagramOfWhatCameBefore(t *testing.T) {
 }
 
 func builtIn(name string) *sim.Scenario {
-	all := scenarios.All()
+	all := append(scenarios.All(), scenarios.Tasks()...)
 	return all[slices.IndexFunc(all, func(sc *sim.Scenario) bool { return sc.Name == name })]
 }
 
@@ -112,33 +113,25 @@ func TestAnExportedRunHasTheDiagramAndTheGo(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	if err := web.WriteRun(t.Context(), file, builtIn("killed-worker"), nil); err != nil {
+	if err := web.WriteRun(t.Context(), file, builtIn("killed-worker"), stage.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	b := open(t, "file://"+file.Name())
 	t.Cleanup(func() { eval[bool](b, `(localStorage.clear(), true)`) }) // all files share it
-	b.click(worker("worker-1") + `[data-language="go"]`)
-	b.says(worker("worker-1"), "w.rdb.XReadGroup")
+	b.says(worker("worker-1"), "rdb.XReadGroup")
 	b.press("v" + kb.End)
 	b.charts("length orders 6, lag workers 0, pending workers 0")
 	b.click(`#diagram .band:has(.remark.lost) time`)
 	b.says("#diagram .now", "killed")
 }
 
-func TestTheGoListingFollowsTheLineAndIsRemembered(t *testing.T) {
-	base := serve(t, web.Config{})
-	b := open(t, base+"/scenarios/killed-worker?at=8")
+func TestTheStageFollowsTheLineOfGoThatRuns(t *testing.T) {
+	b := open(t, serve(t, web.Config{})+"/scenarios/killed-worker?language=go&at=8")
 	current := worker("worker-1") + ".listing.go [aria-current]"
-	b.click(worker("worker-2") + `[data-language="go"]`)
-	b.says(current, "w.rdb.XReadGroup(")
+	b.says(current, "rdb.XReadGroup(")
 	b.acts(func() { b.press(kb.ArrowRight) })
-	b.says(current, "w.email(")
-
-	b.visit(base + "/scenarios/poison-message?at=9999")
-	b.says(worker("worker"), "TxPipeline")
-	b.click(`[data-language="python"]`)
-	b.says(worker("worker"), "r.pipeline()")
-	b.until(`!workers.innerText.includes("TxPipeline")`)
+	b.says(current, "work(order")
+	b.until(`document.querySelector(%q).scrollTop > 0`, worker("worker-2")+".listing") // past its imports
 }
 
 func TestAnEmbeddedStageKeepsToItself(t *testing.T) {
@@ -151,6 +144,6 @@ func TestAnEmbeddedStageKeepsToItself(t *testing.T) {
 	eval[bool](b, `(document.documentElement.classList.add("embedded"), true)`)
 	b.acts(func() { b.press(kb.Home) })
 	b.acts(func() { b.press(kb.ArrowRight) })
-	b.until(links + ` === "/scenarios/killed-worker?at=1"`)
+	b.until(links + ` === "/scenarios/killed-worker?at=1&language=python"`)
 	b.says(".bar", "A killed worker")
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/testenv"
 	"github.com/acklab/acklab/web"
 )
@@ -39,7 +40,7 @@ func (b *tab) edit(old, keys string) {
 }
 
 func TestAStudentEditsAWorkerUntilItPasses(t *testing.T) {
-	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/orders/explore?program=starter")
+	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/orders/explore?language=python&program=starter")
 	b.says(".finding.stuck .line", "order-1")
 
 	b.edit("else []", "else []\rif not batch:\rbatch = r.xautoclaim(\"orders\", \"workers\", me, 60000)[1")
@@ -62,11 +63,11 @@ func TestAStudentEditsAWorkerUntilItPasses(t *testing.T) {
 	b.until(`!document.querySelector(".cell.failed, .stale") && document.querySelectorAll(".cell").length === 25`)
 	b.click("#reset")
 	b.says("#findings", "Stuck")
-	b.until(`location.search === "?program=starter"`)
+	b.until(`location.search === "?language=python&program=starter"`)
 }
 
 func TestAnEditThatFindsTheServerBusyIsSentAgain(t *testing.T) {
-	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/orders/explore?program=starter")
+	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/orders/explore?language=python&program=starter")
 	b.until(`(window.realFetch = fetch, window.fetch = async () => Response.json({error: "too many programs are running just now"}, {status: 503}), true)`)
 	b.edit("else []", "else [")
 	b.says("#notice", "too many programs")
@@ -77,7 +78,7 @@ func TestAnEditThatFindsTheServerBusyIsSentAgain(t *testing.T) {
 }
 
 func TestTheEditorIndentsAndLetsGo(t *testing.T) {
-	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/killed-worker/explore")
+	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/killed-worker/explore?language=python")
 	b.edit("while True:", kb.Home+"\t\t"+kb.Backspace)
 	b.until(editor + `.value.startsWith("    while True:\n    read")`)
 	b.do(chromedp.KeyEvent("\t", chromedp.KeyModifiers(kb.ModifierShift)))
@@ -109,7 +110,7 @@ func TestAHostileEditIsStoppedWhileOthersGoOn(t *testing.T) {
 	if u := c.send(`{"op":"seek","frame":20}`); u.Error != "" || u.Place.Frame != 20 {
 		t.Errorf("another visitor gets %+v", u)
 	}
-	if _, text := post(scenarios.Tasks()[0].Programs[0].Source + "# mine"); !strings.Contains(text, "Passed") {
+	if _, text := post(scenarios.Tasks()[0].Programs[0].In(stage.Python) + "# mine"); !strings.Contains(text, "Passed") {
 		t.Errorf("another visitor's edit gets %.600s", text)
 	}
 	hostile.Wait()
@@ -128,7 +129,7 @@ func openFile(t *testing.T, page *bytes.Buffer) *tab {
 
 func TestAnExportedRunPlaysWithNoServer(t *testing.T) {
 	var page bytes.Buffer
-	if err := web.WriteRun(t.Context(), &page, scenarios.All()[0], nil); err != nil {
+	if err := web.WriteRun(t.Context(), &page, scenarios.All()[0], stage.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	b := openFile(t, &page)

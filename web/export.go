@@ -22,8 +22,8 @@ const (
 )
 
 // WriteRun writes a scenario's script as one HTML file, which replays it with no server.
-func WriteRun(ctx context.Context, w io.Writer, sc *sim.Scenario, backend *sim.Backend) error {
-	recording, err := stage.Record(ctx, "", sc, simstage.Options{Backend: backend}, maxRunFrames)
+func WriteRun(ctx context.Context, w io.Writer, sc *sim.Scenario, opts simstage.Options) error {
+	recording, err := stage.Record(ctx, "", sc, opts, maxRunFrames)
 	if err != nil {
 		return err
 	}

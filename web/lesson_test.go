@@ -34,7 +34,7 @@ const fillIn = `((card, parts) => {
 		parts.forEach(part => all(".spare li").find(li => li.dataset.piece === part).firstElementChild.click());
 		break;
 	default:
-		all("[name=part]").forEach((field, i) => { field.value = parts[i]; field.dispatchEvent(new Event("input")); });
+		all("[name=part], textarea").forEach((field, i) => { field.value = parts[i]; field.dispatchEvent(new Event("input")); });
 	}
 	card.querySelector("button.primary").click();
 	return true;

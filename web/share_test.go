@@ -24,7 +24,7 @@ func TestABusyServerBlamesNobodyAndKeepsNoAttempt(t *testing.T) {
 	if kept := v.get("/progress/export").body; strings.Contains(kept, "kinds-") {
 		t.Errorf("an attempt was kept: %s", kept)
 	}
-	for _, page := range []string{"/scenarios/orders/explore", "/scenarios/killed-worker", "/playground"} {
+	for _, page := range []string{"/scenarios/orders/explore", "/scenarios/killed-worker?at=8", "/playground"} {
 		v.expect(v.get(page), http.StatusServiceUnavailable, noMemory)
 	}
 }

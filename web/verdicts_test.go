@@ -122,14 +122,14 @@ func TestTheDatabaseIsDrawnApartFromRedis(t *testing.T) {
 	unseen := map[string]string{
 		"waiting in the memory of <code>shop</code>": "board",
 		"waiting in the table <code>outbox</code>":   "board",
-		"outside Redis":               "board",
-		"→ order-1, order-2, order-3": "log",
-		"accepts order-1":             "log",
-		"reads the table outbox":      "log",
-		`class="head database"`:       "diagram",
-		"<b>db.commit</b>":            "diagram",
-		"accepted already":            "diagram",
-		"explore?program=starter":     "workers",
+		"outside Redis":                   "board",
+		"→ order-1, order-2, order-3":     "log",
+		"accepts order-1":                 "log",
+		"reads the table outbox":          "log",
+		`class="head database"`:           "diagram",
+		"<b>db.commit</b>":                "diagram",
+		"accepted already":                "diagram",
+		"language=go&amp;program=starter": "workers",
 	}
 	for frame := -1; len(unseen) > 0; {
 		u := c.send(`{"op":"step"}`)

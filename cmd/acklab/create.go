@@ -25,12 +25,12 @@ func createAll(dir string, files []newFile) (err error) {
 			}
 		}
 	}()
-	made = missingFolders(dir)
-	if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
-		return fmt.Errorf("cannot make the folder %s: %w", dir, err)
-	}
 	for _, file := range files {
 		name := filepath.Join(dir, file.name)
+		made = append(made, missingFolders(filepath.Dir(name))...)
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			return fmt.Errorf("cannot make the folder %s: %w", filepath.Dir(name), err)
+		}
 		f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if errors.Is(err, fs.ErrExist) {
 			return fmt.Errorf("%s already exists, so nothing was written; move it away, or choose another place", name)

@@ -46,10 +46,9 @@ var webLayers = map[string][]string{
 	"visitor": {"problem", "model", "request", "gate", "store"},
 	"socket":  {"request", "visitor"},
 
-	"stage/listings":        nil,
 	"stage/player":          {"problem", "paths"},
 	"stage/sandboxes":       {"problem"},
-	"stage/stageui":         {"paths", "ui", "stage/listings", "stage/player"},
+	"stage/stageui":         {"paths", "ui", "stage/player"},
 	"course/search":         nil,
 	"course/progress":       {"problem", "model"},
 	"course/courseui":       {"model", "paths", "ui", "stage/player", "stage/stageui", "course/search", "course/progress"},
@@ -173,7 +172,7 @@ var simOrder = [][]string{
 	{"sim/internal/engine/edit", "sim/internal/engine/grading"},
 	{"sim/words"},
 	{"sim"},
-	{"sim/stage", "sim/gradetest", "sim/internal/mutants"},
+	{"sim/stage", "sim/gradetest", "sim/project", "sim/internal/mutants"},
 	{"sim/live", "sim/inspect"},
 }
 

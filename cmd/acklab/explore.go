@@ -13,6 +13,7 @@ type exploreCmd struct {
 	Program  string `placeholder:"NAME" help:"Run this one of the scenario's programs: in every worker, or in the actor with no job whose program it is."`
 	Depth    int    `default:"1" enum:"1,2" help:"1 tries each fault, and more in the recovery code that it leads to. 2 adds every pair of faults, and other orders of turns."`
 	Budget   int    `default:"5000" help:"The most runs. The faults around the work come first, and the report says what was left out."`
+	languageFlag
 	searchFlags
 	redisFlag
 }
@@ -27,7 +28,7 @@ func (c exploreCmd) Run(ctx context.Context, out io.Writer) error {
 		return c.couldNotRun(out, sc.Name, err)
 	}
 	defer backend.Close()
-	workers := sim.Workers{Program: c.Program, SameName: c.Restart == "same-name"}
+	workers := sim.Workers{Program: c.Program, SameName: c.Restart == "same-name", Language: c.Language}
 	progress, done := progressBar("exploring")
 	report, err := sim.Explore(ctx, sc, sim.ExploreOptions{Backend: backend, Workers: workers, Depth: c.Depth, Budget: c.Budget, Only: c.Only, Progress: progress})
 	if done(); err != nil {

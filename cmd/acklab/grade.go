@@ -3,20 +3,23 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"runtime"
 	"time"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/project"
 )
 
 type gradeCmd struct {
 	Command []string `arg:"" optional:"" passthrough:"partial" help:"The worker, after --. It gets REDIS_URL, WORK_URL, CONSUMER, RUN_DIR and RUN_ID."`
 
-	Task     string        `default:"orders" placeholder:"NAME|FILE" help:"orders (the default), poison, busy, or a scenario file."`
+	Task     string        `placeholder:"NAME|FILE" help:"A built-in task or a scenario file. The default is the one that acklab.json names here, or else orders."`
 	Produce  string        `placeholder:"COMMAND" help:"Your own producer, which adds the messages that MESSAGES names. It takes the place of the task's set-up."`
 	Verify   string        `placeholder:"COMMAND" help:"Prints a message's name for each time that it has been performed. It takes the place of WORK_URL."`
 	Quick    bool          `help:"Take seconds, and do not wait for the worker's own timers."`
@@ -34,6 +37,9 @@ type gradeCmd struct {
 func (c gradeCmd) Run(ctx context.Context, out io.Writer) error {
 	if len(c.Command) > 0 && c.Command[0] == "--" {
 		c.Command = c.Command[1:]
+	}
+	if err := c.readSettings(); err != nil {
+		return c.couldNotRun(out, project.SettingsFile, err)
 	}
 	sc, err := findOne(c.Task)
 	parallel := 0
@@ -66,6 +72,23 @@ func (c gradeCmd) Run(ctx context.Context, out io.Writer) error {
 		return c.couldNotRun(out, sc.Name, err)
 	}
 	return c.report(ctx, out, sc, report, backend)
+}
+
+// readSettings takes the task from a downloaded project, unless a flag names one.
+func (c *gradeCmd) readSettings() error {
+	if c.Task != "" {
+		return nil
+	}
+	var settings project.Settings
+	text, err := os.ReadFile(project.SettingsFile)
+	if err == nil {
+		err = json.Unmarshal(text, &settings)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s cannot be read: %w; mend it, or name a task with --task", project.SettingsFile, err)
+	}
+	c.Task, c.Restart = cmp.Or(settings.Task, "orders"), cmp.Or(c.Restart, settings.Restart)
+	return nil
 }
 
 // inShell returns the command that runs a line of the system's shell, or nil for no line.

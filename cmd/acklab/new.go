@@ -16,10 +16,11 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/acklab/acklab/sim/project"
 )
 
-// The Go starter's files end in .txt here: a folder with a go.mod cannot be embedded,
-// and one with a main.go would be a command named "go" to "go install ./...".
+// The Go starter ends in .txt here, since it compiles only in its project.
 //
 //go:embed starters/*.* starters/*/*.*
 var starterFiles embed.FS
@@ -39,7 +40,7 @@ type starter struct {
 func starterFor(kind string) starter {
 	switch kind {
 	case "go":
-		return starter{"Go", "go-redis", "main.go", []string{"go mod download"}, "go run ."}
+		return starter{"Go", "go-redis", "worker.go", []string{"go mod download"}, "go run ."}
 	case "node":
 		return starter{"JavaScript", "node-redis", "worker.js", []string{"npm install"}, "node worker.js"}
 	}
@@ -115,21 +116,34 @@ func workerFiles(kind string, s starter) ([]newFile, error) {
 		return nil, err
 	}
 	files := []newFile{{"README.md", readme.Bytes()}}
+	if kind == "go" {
+		return withGoProject(files)
+	}
 	sources, err := fs.Glob(starterFiles, "starters/"+kind+"/*")
 	if err != nil {
 		return nil, err
 	}
 	for _, source := range sources {
 		file := newFile{name: path.Base(source)}
-		if kind == "go" {
-			file.name = strings.TrimSuffix(file.name, ".txt")
-		}
 		if file.text, err = starterFiles.ReadFile(source); err != nil {
 			return nil, err
 		}
 		files = append(files, file)
 	}
 	return files, nil
+}
+
+// withGoProject adds what "Download as a project" gives, with the starter as its program.
+func withGoProject(files []newFile) ([]newFile, error) {
+	source, err := starterFiles.ReadFile("starters/go/worker.go.txt")
+	if err != nil {
+		return nil, err
+	}
+	more, err := project.Files(string(source), nil)
+	for _, file := range more {
+		files = append(files, newFile{filepath.FromSlash(file.Name), file.Text})
+	}
+	return files, err
 }
 
 var plainPath = regexp.MustCompile(`^[\pL\pN_./:+@-]+$`)

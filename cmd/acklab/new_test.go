@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"go/format"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -64,7 +63,7 @@ func tree(t *testing.T, dir string) (names []string) {
 
 func TestNewWritesAWorkerAndSaysWhatToRun(t *testing.T) {
 	for kind, want := range map[string][]string{
-		"go":     {"README.md", "go.mod", "go.sum", "main.go"},
+		"go":     {"README.md", "go.mod", "go.sum", "lab", "lab/lab.go", "main.go", "worker.go"},
 		"python": {"README.md", "requirements.txt", "worker.py"},
 		"node":   {"README.md", "package.json", "worker.js"},
 	} {
@@ -155,10 +154,9 @@ func TestGoModulesAreCleanAndUseOurVersions(t *testing.T) {
 				t.Errorf("%s has %q, and acklab does not; bring its go.mod and go.sum into step", name, line)
 			}
 		}
-		succeed(t, dir, "go", "vet", "-mod=readonly", ".")
-		source := readText(t, dir, "main.go")
-		if formatted, err := format.Source([]byte(source)); err != nil || string(formatted) != source {
-			t.Errorf("%s needs gofmt: %v", name, err)
+		succeed(t, dir, "go", "vet", "-mod=readonly", "./...")
+		if unformatted := succeed(t, dir, "gofmt", "-l", "."); unformatted != "" {
+			t.Errorf("%s needs gofmt: %s", name, unformatted)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim"
@@ -67,7 +68,27 @@ func outputBlock(output string) string {
 	return strings.Join(lines, "\n    ")
 }
 
+// longTable is the number of lines past which a table has only those that make a request or were never reached.
+const longTable = 40
+
+// forTerminal returns the rows that are worth printing, without tabs.
+func forTerminal(rows []sim.Row) []sim.Row {
+	var kept []sim.Row
+	for _, row := range rows {
+		if len(rows) > longTable {
+			if row.Note == "" && !slices.ContainsFunc(row.Cells, func(c sim.Trial) bool { return c.Run != "" }) {
+				continue
+			}
+			row.Text = strings.TrimSpace(row.Text)
+		}
+		row.Text = strings.ReplaceAll(row.Text, "\t", "  ")
+		kept = append(kept, row)
+	}
+	return kept
+}
+
 func writeTable(out io.Writer, rows []sim.Row) {
+	rows = forTerminal(rows)
 	width := 0
 	for _, row := range rows {
 		width = min(max(width, len([]rune(row.Text)), len(row.Program)), textWidth)

@@ -15,7 +15,12 @@ type runCmd struct {
 	Scenario string `arg:"" name:"name|file" help:"A built-in scenario, a scenario file, or a lesson's file."`
 	JSON     bool   `help:"Print the whole trace as one JSON object."`
 	HTML     string `placeholder:"FILE" help:"Also write one file that replays the run on the stage, with no server."`
+	languageFlag
 	redisFlag
+}
+
+type languageFlag struct {
+	Language string `default:"go" enum:"go,python" help:"Which text to run of a program that has both: go or python."`
 }
 
 func (c runCmd) Run(ctx context.Context, out io.Writer) error {
@@ -33,14 +38,15 @@ func (c runCmd) Run(ctx context.Context, out io.Writer) error {
 	}
 	defer backend.Close()
 
-	result, runErr := stage.Play(ctx, sc, backend)
+	result, runErr := stage.PlayIn(ctx, sc, backend, c.Language)
 	if c.JSON {
 		err = writeJSON(out, sc, result, runErr)
 	} else {
 		err = writeTranscript(out, sc, result, runErr == nil)
 	}
 	if err == nil && runErr == nil {
-		err = writeFile(c.HTML, "HTML replay", func(w io.Writer) error { return web.WriteRun(ctx, w, sc, backend) })
+		opts := stage.Options{Backend: backend, Workers: sim.Workers{Language: c.Language}}
+		err = writeFile(c.HTML, "HTML replay", func(w io.Writer) error { return web.WriteRun(ctx, w, sc, opts) })
 	}
 	switch {
 	case runErr != nil:

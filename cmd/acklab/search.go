@@ -16,7 +16,7 @@ var errInterrupted = errors.New("interrupted")
 
 // searchFlags are what explore and grade have in common.
 type searchFlags struct {
-	Restart string `default:"new-name" enum:"new-name,same-name" help:"What a dead worker's replacement is called: new-name or same-name."`
+	Restart string `default:"" enum:",new-name,same-name" placeholder:"HOW" help:"What a dead worker's replacement is called: new-name (the default) or same-name."`
 	Only    string `placeholder:"RUN" help:"Make just this run of an earlier report."`
 	JSON    bool   `help:"Print the result as one JSON object."`
 	JUnit   string `name:"junit" placeholder:"FILE" help:"Also write the results as JUnit XML."`

@@ -15,8 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/acklab/acklab/sim/testenv"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 var (
@@ -70,6 +71,11 @@ type verdict struct {
 
 func judge(t *testing.T, args ...string) verdict {
 	t.Helper()
+	return judgeIn(t, ".", args...)
+}
+
+func judgeIn(t *testing.T, dir string, args ...string) verdict {
+	t.Helper()
 	var out, complaints bytes.Buffer
 	ctx := t.Context()
 	// The test's time limit would leave acklab and its workers running.
@@ -79,7 +85,7 @@ func judge(t *testing.T, args ...string) verdict {
 		defer cancel()
 	}
 	cmd := exec.CommandContext(ctx, "acklab", args...)
-	cmd.Stdout, cmd.Stderr = &out, &complaints
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &complaints
 	ended := cmd.Run()
 	var v verdict
 	err := json.Unmarshal(out.Bytes(), &v)

@@ -4,11 +4,14 @@ import { all, closest, find, grades } from "./dom.js";
 import "./gradebook.js";
 import "./samples.js";
 import { Exercise } from "./exercise.js";
+import { watchLanguageSwitch } from "./language.js";
 import "./times.js";
 import "./tips.js";
 
 const page = find(document, ".school", HTMLElement);
 const exercises = all(".exercise").map((card) => new Exercise(card));
+
+watchLanguageSwitch(() => Promise.all(exercises.map((exercise) => exercise.saveNow())));
 
 grades().addEventListener("message", () => exercises.forEach((exercise) => exercise.refresh()));
 

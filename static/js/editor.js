@@ -1,23 +1,36 @@
-// A textarea that behaves as a small code editor: line numbers, colours and indenting.
-import { find } from "./dom.js";
+// A textarea that behaves as a small code editor: line numbers, colours and indenting, and for Go the compiler's mistakes, gofmt and completions.
+// web/internal/stage/editor.go has the other end.
+import { Completions } from "./completions.js";
+import { all, closest, find } from "./dom.js";
+import { changeFor } from "./indent.js";
+import { morph } from "./morph.js";
 
-const indent = "    ";
+/** How long a pause in the typing asks for colours and mistakes, in milliseconds. */
+const checkPause = 300;
 
 export class Editor {
   #gutter;
   #underlay;
   #colours;
+  #compiler;
+  #inGo;
+  #completions;
+  #timer = 0;
   /** Escape has been pressed, so that Tab moves the focus. */
   #leaving = false;
 
-  /** @param {Element} root holds what the template called editor renders */
+  /** @param {Element} root holds what the template called Editor renders */
   constructor(root) {
     this.source = find(root, "textarea", HTMLTextAreaElement);
     this.#gutter = find(root, ".gutter", HTMLElement);
     this.#underlay = find(root, ".underlay", HTMLElement);
     this.#colours = find(root, "[data-region=colours]", HTMLElement);
+    this.#compiler = find(root, ".compiler", HTMLElement);
+    this.#inGo = find(root, ".code", HTMLElement).dataset.language === "go";
+    this.#completions = new Completions(this.source, find(root, ".completions", HTMLElement), (...change) => this.#replace(...change));
     this.source.addEventListener("keydown", (event) => this.#press(event));
-    this.source.addEventListener("input", () => this.paint());
+    this.source.addEventListener("input", (event) => this.#typed(event));
+    root.addEventListener("click", (event) => closest(event, "[data-format]") && this.#format());
     this.paint();
   }
 
@@ -31,11 +44,66 @@ export class Editor {
     });
     this.#underlay.replaceChildren(...painted);
     this.#gutter.textContent = lines.map((_, i) => i + 1).join("\n");
+    this.#tellMistake();
+  }
+
+  /** A mistake beside its line may be cut short, so the one at the caret, or else the first, is told in full. */
+  #tellMistake() {
+    const lines = all(":scope > div", this.#underlay);
+    const caret = this.source.value.slice(0, this.source.selectionStart).split("\n").length - 1;
+    const at = lines[caret].dataset.mistake ? caret : lines.findIndex((line) => line.dataset.mistake);
+    const told = at < 0 ? "" : `Line ${at + 1}: ${lines[at].dataset.mistake}`;
+    if (this.#compiler.textContent !== told) this.#compiler.textContent = told;
   }
 
   /** @param {string} text */
   setText(text) {
     this.#replace(0, this.source.value.length, text);
+    this.#completions.close();
+  }
+
+  /** @param {Event} event */
+  #typed(event) {
+    this.paint();
+    if (this.#inGo && event instanceof InputEvent && /^(insertText|deleteContentBackward)$/.test(event.inputType)) this.#completions.open();
+    else this.#completions.close();
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#check(), checkPause);
+  }
+
+  /**
+   * @param {string} path
+   * @returns {Promise<{error?: string, colours?: string, source?: string}>} nothing if the text has changed meanwhile
+   */
+  async #ask(path) {
+    const source = this.source.value;
+    try {
+      const answer = await (await fetch(path, { method: "POST", body: new URLSearchParams({ source }) })).json();
+      return source === this.source.value ? answer : {};
+    } catch {
+      return { error: "acklab cannot be reached" };
+    }
+  }
+
+  async #check() {
+    const { colours } = await this.#ask("/editor/colours");
+    if (colours === undefined) return;
+    morph(this.#colours, colours);
+    this.paint();
+  }
+
+  async #format() {
+    const { error, source } = await this.#ask("/editor/format");
+    if (error) this.#compiler.textContent = `It cannot be formatted: ${error}`;
+    const [text, formatted] = [this.source.value, source?.trimEnd()];
+    if (!formatted || formatted === text) return;
+    // The caret stays after the same character, since gofmt changes little but spaces.
+    const before = text.slice(0, this.source.selectionStart).replace(/\s/g, "").length;
+    const caret = new RegExp(`^(\\s*\\S){0,${before}}`).exec(formatted)?.[0].length ?? 0;
+    const scrolled = scrollY;
+    this.setText(formatted);
+    this.source.setSelectionRange(caret, caret);
+    scrollTo(scrollX, scrolled);
   }
 
   /**
@@ -55,35 +123,20 @@ export class Editor {
     }
   }
 
-  /** @param {boolean} outward */
-  #shift(outward) {
-    const { value, selectionStart: from, selectionEnd: to } = this.source;
-    const start = value.slice(0, from).lastIndexOf("\n") + 1;
-    const rest = value.indexOf("\n", to > from ? to - 1 : to);
-    const end = rest < 0 ? value.length : rest;
-    const lines = value.slice(start, end);
-    const shifted = outward ? lines.replace(/^ {1,4}/gm, "") : lines.replace(/^/gm, indent);
-    this.#replace(start, end, shifted);
-    const caret = Math.max(start, from + shifted.length - lines.length);
-    this.source.setSelectionRange(from === to ? caret : start, from === to ? caret : start + shifted.length);
-  }
-
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const { value, selectionStart: from, selectionEnd: to } = this.source;
-    const before = value.slice(value.slice(0, from).lastIndexOf("\n") + 1, from);
     const mayLeave = this.#leaving;
     this.#leaving = event.key === "Escape" || (mayLeave && event.key === "Shift");
-    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === "Tab" && !mayLeave) {
-      this.#shift(event.shiftKey);
-    } else if (event.key === "Enter") {
-      this.#replace(from, to, `\n${/^ */.exec(before)?.[0]}${/:\s*(#.*)?$/.test(before) ? indent : ""}`);
-    } else if (event.key === "Backspace" && from === to && /^ +$/.test(before)) {
-      this.#replace(from - (before.length % indent.length || indent.length), to, "");
-    } else {
-      return;
+    if (this.#inGo && event.key === "s" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      void this.#format();
     }
+    if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey || (event.key === "Tab" && mayLeave)) return;
+    if (this.#completions.press(event.key)) return event.preventDefault();
+    const change = changeFor(this.source, event, this.#inGo);
+    if (!change) return;
     event.preventDefault();
+    this.#replace(change.start, change.end, change.text);
+    if (change.select) this.source.setSelectionRange(...change.select);
   }
 }

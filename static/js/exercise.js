@@ -24,6 +24,7 @@ export class Exercise {
     this.#card = card;
     card.addEventListener("click", (event) => this.#click(event));
     card.addEventListener("submit", (event) => {
+      if (event.submitter?.hasAttribute("formaction")) return; // a download
       event.preventDefault();
       this.#check();
     });
@@ -42,6 +43,12 @@ export class Exercise {
     return this.#editor !== undefined && this.#editor.source.value !== this.#saved;
   }
 
+  /** Does not wait for a pause in the typing. */
+  saveNow() {
+    this.#enqueue(() => this.#save());
+    return this.#queue;
+  }
+
   /** Catches up with what was graded on a stage. */
   refresh() {
     if (this.#card.querySelector("iframe")) this.#enqueue(() => this.#send("GET", ""));
@@ -50,6 +57,7 @@ export class Exercise {
   /** @returns {string[]} */
   #parts() {
     const card = this.#card;
+    if (this.#editor) return [this.#editor.source.value];
     const form = new FormData(find(card, "form", HTMLFormElement));
     if (card.dataset.kind === "order") return all(".used [data-piece]", card).map((piece) => piece.dataset.piece ?? "");
     if (card.dataset.kind === "sort") return all("[role=radiogroup]", card).map((_, i) => String(form.get(`item-${i}`) ?? ""));
@@ -96,7 +104,8 @@ export class Exercise {
     /** @type {Answer} */
     let answer;
     try {
-      const response = await fetch(this.#card.dataset.address + path, { method, body: parts && JSON.stringify({ parts }) });
+      const { address, language } = this.#card.dataset;
+      const response = await fetch(`${address}${path}?language=${language}`, { method, body: parts && JSON.stringify({ parts }) });
       answer = await response.json();
     } catch {
       answer = { error: "the server cannot be reached, so this was not saved. Your answer is still here: try again in a moment" };

@@ -1,6 +1,8 @@
 // Sends the editor's text at each pause in the typing, and shows the table that comes back.
 import { byId, find } from "./dom.js";
 import { Editor } from "./editor.js";
+import { watchLanguageSwitch } from "./language.js";
+import { recall, remember } from "./memory.js";
 import { morph } from "./morph.js";
 
 const page = byId("explorer", HTMLElement);
@@ -11,6 +13,10 @@ const reset = byId("reset", HTMLButtonElement);
 
 /** The text that the table is for. A browser may have brought back another in the textarea. */
 let shown = source.defaultValue;
+/** The browser keeps the edit of each program, in each language, until it is reset. */
+const draft = `draft-${find(page, "[data-draft]", HTMLElement).dataset.draft}`;
+const original = (reset.dataset.source ?? "").trimEnd();
+let kept = true;
 let asking = false;
 let timer = 0;
 
@@ -47,13 +53,22 @@ async function ask() {
   schedule(delay);
 }
 
-source.addEventListener("input", () => schedule(600));
+source.addEventListener("input", () => {
+  kept = remember(draft, source.value === original ? null : source.value);
+  schedule(600);
+});
 reset.addEventListener("click", () => {
-  editor.setText((reset.dataset.source ?? "").trimEnd());
+  editor.setText(original);
   schedule(0);
 });
 addEventListener("beforeunload", (event) => {
-  if (source.value !== shown) event.preventDefault();
+  if (!kept && source.value !== shown) event.preventDefault();
 });
+watchLanguageSwitch();
+// An address with an edit of its own shows that one.
+if (source.value === original && recall(draft)) {
+  source.value = recall(draft) ?? "";
+  editor.paint();
+}
 schedule(0);
 page.dataset.ready = "";

@@ -161,8 +161,11 @@ function flight({ element, rect }, keyframes, duration) {
   double.animate(keyframes, { duration, easing: "ease-in-out" }).onfinish = () => double.remove();
 }
 
-/** Scrolls each program to its current line. */
+/** Scrolls each program to its current line. One in Go that is at no line opens at run, past its imports. */
 export function followLines() {
+  for (const listing of all(".listing.go:not(:has([aria-current]))")) {
+    if (listing.scrollTop === 0) listing.scrollTop = all("div", listing).find((line) => line.textContent.startsWith("func run("))?.offsetTop ?? 0;
+  }
   for (const line of all(".listing [aria-current]")) {
     const listing = /** @type {HTMLElement} */ (line.parentElement);
     const above = line.offsetTop - listing.scrollTop;

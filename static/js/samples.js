@@ -1,7 +1,6 @@
 // The tabs of a lesson's samples. The language that is chosen in one is shown in all, and remembered.
 import { all, closest } from "./dom.js";
-
-const storageKey = "acklab-language";
+import { recall, remember } from "./memory.js";
 
 /** @param {string | null} language */
 function show(language) {
@@ -25,20 +24,7 @@ function choose(tab) {
   show(tab.dataset.language ?? null);
   scrollBy(0, tab.getBoundingClientRect().top - top);
   tab.focus();
-  remembered(tab.dataset.language);
-}
-
-/**
- * @param {string} [language] to remember
- * @returns {string | null}
- */
-function remembered(language) {
-  try {
-    if (language) localStorage.setItem(storageKey, language);
-    return localStorage.getItem(storageKey);
-  } catch {
-    return null; // the browser forbids storage
-  }
+  remember("language", tab.dataset.language ?? null);
 }
 
 document.addEventListener("click", (event) => choose(closest(event, ".sample [role=tab]")));
@@ -47,4 +33,4 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "ArrowRight") choose(tab?.nextElementSibling ?? tab?.parentElement?.firstElementChild);
   if (event.key === "ArrowLeft") choose(tab?.previousElementSibling ?? tab?.parentElement?.lastElementChild);
 });
-show(remembered());
+show(recall("language"));

@@ -2,7 +2,7 @@
 // take it up again after a break. web/internal/stage/updates.go has the other end.
 
 /** @typedef {{op: string, frame?: number, choice?: number, ballot?: string, step?: Record<string, string>, view?: View}} Request */
-/** @typedef {{diagram: boolean, go: boolean}} View what is drawn only on request */
+/** @typedef {{diagram: boolean}} View what is drawn only on request */
 /**
  * @typedef {object} Place
  * @property {string} url

@@ -3,6 +3,7 @@ import { openChooser } from "./chooser.js";
 import { copyText } from "./clipboard.js";
 import { insert, openConsole } from "./console.js";
 import { all, byId, closest, grades } from "./dom.js";
+import { watchLanguageSwitch } from "./language.js";
 import { followLog } from "./log.js";
 import { morph } from "./morph.js";
 import { animate, followLines, survey } from "./motion.js";
@@ -10,7 +11,7 @@ import { say, warn } from "./notices.js";
 import { Playback } from "./playback.js";
 import { Socket } from "./socket.js";
 import { refreshTip } from "./tips.js";
-import { adopt, choose, followDiagram, showChoices, wantedView } from "./views.js";
+import { adopt, choose, followDiagram, wantedView } from "./views.js";
 import { forgetVotes, markVotes, revealPoll, vote } from "./votes.js";
 
 /** @import {Update} from "./socket.js" */
@@ -32,6 +33,7 @@ let addressTimer = 0;
 // After a reload, the browser would otherwise scroll away from a poll.
 if (inRoom) history.scrollRestoration = "manual";
 
+watchLanguageSwitch();
 // A lesson is the only page that may frame a stage.
 document.documentElement.classList.toggle("embedded", parent !== window);
 
@@ -46,10 +48,7 @@ function show({ op, error, final, outage, regions = {}, place, votes }) {
   if (audience) markVotes(votes);
   if (regions.log !== undefined) followLog(Boolean(op) || audience);
   if (regions.diagram !== undefined) followDiagram(Boolean(op) || audience);
-  if (regions.workers !== undefined) {
-    showChoices();
-    followLines();
-  }
+  if (regions.workers !== undefined) followLines();
   if (focused && !focused.isConnected) all("#continue, #goal #onward")[0]?.focus();
   if (inRoom) revealPoll();
   refreshTip();
@@ -59,7 +58,7 @@ function show({ op, error, final, outage, regions = {}, place, votes }) {
     if (forward && !wantedView().diagram) animate(before, place.mover, playback.beat);
     // A new connection knows nothing of what was chosen.
     const view = wantedView();
-    const undrawn = (view.diagram && !place.view.diagram) || (view.go && !place.view.go);
+    const undrawn = view.diagram && !place.view.diagram;
     if (undrawn && !op && !error && !outage) void socket.send({ op: "view", view });
     playback.arrive(place, !words?.isConnected, Boolean(op));
     document.getElementById("own-tab")?.setAttribute("href", place.url);
@@ -76,12 +75,9 @@ function show({ op, error, final, outage, regions = {}, place, votes }) {
   if (error && op !== "act" && passing) say(error);
 }
 
-/**
- * @param {"view" | "language"} choice
- * @param {string} value
- */
-function switchTo(choice, value) {
-  choose(choice, value);
+/** @param {string} view */
+function switchTo(view) {
+  choose(view);
   followLines();
   void socket.send({ op: "view", view: wantedView() });
 }
@@ -127,8 +123,7 @@ const ownClicks = {
   "[data-act]": (step) => act(JSON.parse(step)),
   "[data-op]": (op) => socket.send({ op }),
   "[data-choice]": (choice) => socket.send({ op: "answer", choice: Number(choice) }),
-  "[data-view]": (view) => switchTo("view", view),
-  "[data-language]": (language) => switchTo("language", language),
+  "[data-view]": (view) => switchTo(view),
   "[data-id]": insert,
 };
 
@@ -172,7 +167,7 @@ const keys = {
  */
 const liveKeys = {
   "/": () => byId("command", HTMLInputElement).focus(),
-  v: () => switchTo("view", wantedView().diagram ? "board" : "diagram"),
+  v: () => switchTo(wantedView().diagram ? "board" : "diagram"),
   j: () => lobby?.togglePopover(),
   l: () => all("#to-lecture button").at(0)?.click(),
 };

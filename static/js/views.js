@@ -1,44 +1,24 @@
-// The visitor's choices of board or diagram, and of Python or Go. The browser
-// remembers them, and the server draws the diagram and the Go only while they are chosen.
+// The visitor's choice of board or diagram. The browser remembers it, and the server draws the diagram only while it is chosen.
 import { all, byId } from "./dom.js";
+import { recall, remember } from "./memory.js";
 
 /** @import {View} from "./socket.js" */
 
 const stage = byId("stage", HTMLElement);
 const diagram = byId("diagram", HTMLElement);
 
-/**
- * @param {"view" | "language"} choice
- * @param {string} usual
- * @returns {string}
- */
-function recall(choice, usual) {
-  try {
-    return localStorage.getItem(`acklab-${choice}`) ?? usual;
-  } catch {
-    return usual;
-  }
-}
-
-const chosen = { view: recall("view", "board"), language: recall("language", "python") };
+let chosen = recall("view") ?? "board";
 
 /** @returns {View} */
 export function wantedView() {
-  return { diagram: chosen.view === "diagram", go: chosen.language === "go" };
+  return { diagram: chosen === "diagram" };
 }
 
-/**
- * @param {"view" | "language"} choice
- * @param {string} value
- */
-export function choose(choice, value) {
-  chosen[choice] = value;
-  try {
-    localStorage.setItem(`acklab-${choice}`, value);
-  } catch {
-    // The choice then lasts as long as the page.
-  }
-  showChoices();
+/** @param {string} view */
+export function choose(view) {
+  chosen = view;
+  remember("view", view);
+  showChoice();
 }
 
 /**
@@ -46,20 +26,14 @@ export function choose(choice, value) {
  * @param {View} view
  */
 export function adopt(view) {
-  Object.assign(chosen, { view: view.diagram ? "diagram" : "board", language: view.go ? "go" : "python" });
-  showChoices();
+  chosen = view.diagram ? "diagram" : "board";
+  showChoice();
 }
 
-/** Lays the stage out as chosen, and presses the buttons that say so. */
-export function showChoices() {
-  const view = wantedView();
-  stage.classList.toggle("diagrammed", view.diagram);
-  stage.classList.toggle("in-go", view.go);
-  for (const button of all("[data-view], [data-language]")) {
-    const { view: name, language } = button.dataset;
-    const on = name ? (name === "diagram") === view.diagram : (language === "go") === view.go;
-    button.ariaPressed = String(on);
-  }
+/** Lays the stage out as chosen, and presses the button that says so. */
+function showChoice() {
+  stage.classList.toggle("diagrammed", chosen === "diagram");
+  for (const button of all("[data-view]")) button.ariaPressed = String(button.dataset.view === chosen);
 }
 
 let following = true;
@@ -75,4 +49,4 @@ export function followDiagram(always) {
 
 diagram.addEventListener("scroll", () => (following = diagram.scrollTop >= diagram.scrollHeight - diagram.clientHeight - 24));
 new ResizeObserver(() => followDiagram(false)).observe(diagram);
-showChoices();
+showChoice();

@@ -45,7 +45,7 @@ func (h *Presenting) Present(_ http.ResponseWriter, r *http.Request) (next strin
 		return "", err
 	}
 	defer entered.Leave()
-	link, err := h.Content.Load().Resolve(r.PostFormValue("address"))
+	link, err := h.Content.Load().Resolve(r.PostFormValue("address"), request.Language(r))
 	switch seat := r.PostFormValue("seat"); {
 	case err != nil:
 	case seat != "" || link.Class != "": // only a student's fork has a class in its link

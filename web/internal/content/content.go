@@ -47,10 +47,10 @@ func (s *Snapshot) Scenario(name string) (*sim.Scenario, error) {
 	return all[i], nil
 }
 
-// Link reads the parts of a run's address. exercise may be "".
+// Link reads the parts of a run's address. exercise may be "". language is the one for an address that leaves it open.
 // If the scenario or the exercise is not found, it returns the rest of the link with the error.
-func (s *Snapshot) Link(scenario, exercise string, query url.Values) (link player.Link, err error) {
-	if link, err = player.ParseQuery(query); err != nil {
+func (s *Snapshot) Link(scenario, exercise string, query url.Values, language string) (link player.Link, err error) {
+	if link, err = player.ParseQuery(query, language); err != nil {
 		return link, err
 	}
 	if link.Scenario, err = s.Scenario(scenario); err != nil || exercise == "" {
@@ -67,13 +67,13 @@ func (s *Snapshot) Link(scenario, exercise string, query url.Values) (link playe
 var runPath = regexp.MustCompile(`^/scenarios/([^/]+)(?:/exercises/([^/]+))?$`)
 
 // Resolve is [Snapshot.Link] for a whole address, on any host. For "" it gives the first scenario.
-func (s *Snapshot) Resolve(address string) (player.Link, error) {
+func (s *Snapshot) Resolve(address, language string) (player.Link, error) {
 	if address == "" {
-		return player.Link{Scenario: s.Catalogue.Scenarios[0]}, nil
+		return player.Link{Scenario: s.Catalogue.Scenarios[0], Workers: sim.Workers{Language: language}}, nil
 	}
 	if u, err := url.Parse(strings.TrimSpace(address)); err == nil {
 		if names := runPath.FindStringSubmatch(u.Path); names != nil {
-			return s.Link(names[1], names[2], u.Query())
+			return s.Link(names[1], names[2], u.Query(), language)
 		}
 	}
 	return player.Link{}, problem.Invalid("that is not a link to a run; the Share button of a scenario's stage copies one")

@@ -37,7 +37,7 @@ type Layout struct {
 func (l *Layout) Page(r *http.Request) courseui.Page {
 	v, loaded := visitor.Of(r.Context()), l.Content.Load()
 	summary, err := l.Store.Progress.Summary(r.Context(), v.Browser)
-	page := courseui.Page{Standing: progress.Of(loaded.Course, summary), Mistakes: loaded.Mistakes, Now: time.Now(), IsInstructor: v.IsInstructor}
+	page := courseui.Page{Standing: progress.Of(loaded.Course, summary), Mistakes: loaded.Mistakes, Now: time.Now(), IsInstructor: v.IsInstructor, Language: request.Language(r)}
 	if err != nil {
 		page.Warning = problem.Report(r.Context(), err).Message
 	} else if l.InMemory {

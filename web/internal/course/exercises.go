@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -46,6 +47,8 @@ func (h *Exercises) Handle(fill func(*http.Request, *courseui.Card) error) respo
 			respond.JSON(w, http.StatusNotFound, cardUpdate{Error: "this exercise is no longer in the course; reload the page"})
 			return nil
 		}
+		// The page says what it shows, since the visitor may have switched in another tab.
+		card.Exercise = card.Exercise.In(cmp.Or(r.URL.Query().Get("language"), request.Language(r)))
 		failure := fill(r, &card)
 		card.Page = h.Layout.Page(r)
 		regions, err := card.RenderRegions(r.Context())
@@ -82,7 +85,9 @@ func (h *Exercises) Attempt(r *http.Request, card *courseui.Card) error {
 		return err
 	}
 	card.Parts = answer.Parts
-	card.Verdict, card.Earned, err = h.grade(r.Context(), card.Exercise, answer)
+	exercises := card.Exercise.Lesson.Exercises
+	inEither := exercises[slices.IndexFunc(exercises, func(e *lessons.Exercise) bool { return e.ID == card.Exercise.ID })]
+	card.Verdict, card.Earned, err = h.grade(r.Context(), inEither, answer)
 	return err
 }
 
@@ -97,8 +102,7 @@ func (h *Exercises) SaveProgram(r *http.Request, card *courseui.Card) error {
 	case len(answer.Parts[0]) > progress.MaxProgram:
 		return problem.Invalid("your program is not saved: a program is at most %d KiB", progress.MaxProgram>>10)
 	}
-	card.Parts = answer.Parts
-	program := model.Program{Exercise: card.Exercise.ID, Source: answer.Parts[0], Saved: time.Now()}
+	program := model.Program{Exercise: card.Exercise.ID, Source: answer.Parts[0], Language: card.Exercise.Form.Language, Saved: time.Now()}
 	_, err = save(r.Context(), h.Store, model.Progress{Programs: []model.Program{program}})
 	return problem.Prefix("your program is not saved", err)
 }

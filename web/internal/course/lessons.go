@@ -45,7 +45,7 @@ func (h *Lessons) Lesson(r *http.Request, page courseui.Page) (templ.Component, 
 	if err != nil {
 		page.Warning = problem.Report(r.Context(), err).Message
 	}
-	page.Forms = progress.Forms(latest)
+	page.Forms = progress.Forms(latest, l.Exercises, page.Language)
 	return courseui.LessonPage(page, l), nil
 }
 

@@ -48,9 +48,10 @@ type OutdatedAttempt struct {
 	Student string
 }
 
-// Program is the latest text in an exercise's editor.
+// Program is the latest text in an exercise's editor, in one language.
 type Program struct {
 	Exercise, Source string
+	Language         string
 	Saved            time.Time
 }
 

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/web/internal/content"
 	"github.com/acklab/acklab/web/internal/problem"
-	"github.com/acklab/acklab/web/internal/request"
 	"github.com/acklab/acklab/web/internal/respond"
 	"github.com/acklab/acklab/web/internal/stage/player"
 	"github.com/acklab/acklab/web/internal/stage/stageui"
@@ -40,13 +38,9 @@ func (h *Explorer) Edit(w http.ResponseWriter, r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Body = http.MaxBytesReader(w, r.Body, request.MaxSize)
-	if r.ParseForm() != nil {
-		return nil, problem.Invalid("the program is too long to be sent")
+	if link.Workers.Source, err = readSource(w, r); err != nil {
+		return nil, err
 	}
-	// An empty program is an edit too, so it keeps a line's end.
-	source := strings.ReplaceAll(r.PostFormValue("source"), "\r\n", "\n")
-	link.Workers.Source = strings.TrimRight(source, "\n") + "\n"
 	page, err := h.explore(r.Context(), link)
 	if err != nil {
 		return nil, err
@@ -65,7 +59,7 @@ func (h *Explorer) explore(ctx context.Context, link player.Link) (stageui.Explo
 	}
 	program := sc.Programs[i]
 	workers.Program = program.Name
-	if workers.Source == program.Source {
+	if workers.Source == program.In(workers.Language) {
 		workers.Source = ""
 	}
 	page := stageui.Explorer{Catalogue: h.Content.Load().Catalogue, Scenario: sc, Program: program, Workers: workers}

@@ -10,6 +10,7 @@ import (
 
 	simstage "github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/content"
+	"github.com/acklab/acklab/web/internal/request"
 	"github.com/acklab/acklab/web/internal/respond"
 	"github.com/acklab/acklab/web/internal/stage/player"
 	"github.com/acklab/acklab/web/internal/stage/stageui"
@@ -55,5 +56,5 @@ func Commands(http.ResponseWriter, *http.Request) (any, error) { return simstage
 
 // linkOf reads the address of a run.
 func linkOf(r *http.Request, loaded *content.Snapshot) (player.Link, error) {
-	return loaded.Link(r.PathValue("scenario"), r.PathValue("exercise"), r.URL.Query())
+	return loaded.Link(r.PathValue("scenario"), r.PathValue("exercise"), r.URL.Query(), request.Language(r))
 }

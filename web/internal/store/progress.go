@@ -19,7 +19,9 @@ func flashcardFields(c *model.Flashcard) []any {
 	return []any{&c.Term, &c.Step, millis{&c.Due}, millis{&c.Rated}}
 }
 
-func programFields(p *model.Program) []any { return []any{&p.Exercise, &p.Source, millis{&p.Saved}} }
+func programFields(p *model.Program) []any {
+	return []any{&p.Exercise, &p.Language, &p.Source, millis{&p.Saved}}
+}
 
 // Add keeps what a browser's student has just done, all or nothing, and returns the XP that it
 // earns: an exercise pays for its first pass alone. A program or a flashcard replaces only an older one.
@@ -76,10 +78,10 @@ func add(tx *transaction, student string, p model.Progress, times timesRule) (ea
 	}
 	for _, program := range p.Programs {
 		if err := tx.exec(`
-			INSERT INTO programs (student, exercise, source, saved_at) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (student, exercise) DO UPDATE SET source = excluded.source, saved_at = excluded.saved_at
+			INSERT INTO programs (student, exercise, language, source, saved_at) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (student, exercise, language) DO UPDATE SET source = excluded.source, saved_at = excluded.saved_at
 			WHERE excluded.saved_at >= programs.saved_at`,
-			student, program.Exercise, program.Source, program.Saved); err != nil {
+			student, program.Exercise, program.Language, program.Source, program.Saved); err != nil {
 			return 0, err
 		}
 	}
@@ -104,7 +106,7 @@ func (s Progress) All(ctx context.Context, b Browser) (p model.Progress, err err
 func loadProgress(tx *transaction, student string, p *model.Progress) error {
 	return cmp.Or(
 		list(tx, &p.Attempts, attemptFields, selectAttempts+"WHERE student = $1 ORDER BY last_at, exercise, digest", student),
-		list(tx, &p.Programs, programFields, "SELECT exercise, source, saved_at FROM programs WHERE student = $1 ORDER BY saved_at, exercise", student),
+		list(tx, &p.Programs, programFields, "SELECT exercise, language, source, saved_at FROM programs WHERE student = $1 ORDER BY saved_at, exercise, language", student),
 		list(tx, &p.Flashcards, flashcardFields, selectFlashcards, student),
 	)
 }

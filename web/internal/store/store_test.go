@@ -30,7 +30,7 @@ var (
 			{Exercise: "first", Answer: `{"parts":["5"]}`, Times: 1, First: at(0), Last: at(1), Received: at(0)},
 			{Exercise: "first", Answer: `{"parts":["'); DROP TABLE attempts; -- 二十"]}`, Times: 1, First: at(2), Last: at(2), Received: at(2), XP: 20, PassedAtFirst: true},
 		},
-		Programs:   []model.Program{{Exercise: "second", Source: "while True:\n    sleep(1)\n", Saved: at(3)}},
+		Programs:   []model.Program{{Exercise: "second", Language: "python", Source: "while True:\n    sleep(1)\n", Saved: at(3)}},
 		Flashcards: []model.Flashcard{{Term: "stream", Step: 2, Due: at(1000), Rated: at(4)}},
 	}
 )
@@ -71,7 +71,7 @@ func progressIsMergedAndDeleted(t *testing.T, s *Store) {
 	mustAdd(t, s, someone, sample, 20)
 	mustAdd(t, s, someone, sample, 0)
 	mustAdd(t, s, "another", sample, 20)
-	stale := model.Progress{Programs: []model.Program{{Exercise: "second", Source: "old", Saved: at(0)}}, Flashcards: []model.Flashcard{{Term: "stream", Due: at(0), Rated: at(0)}}}
+	stale := model.Progress{Programs: []model.Program{{Exercise: "second", Language: "python", Source: "old", Saved: at(0)}}, Flashcards: []model.Flashcard{{Term: "stream", Due: at(0), Rated: at(0)}}}
 	mustAdd(t, s, someone, stale, 0)
 	mustHold(t, s, someone, sample)
 	if err := s.Students.Delete(t.Context(), someone); err != nil {

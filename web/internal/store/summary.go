@@ -28,7 +28,7 @@ func loadSummary(tx *transaction, student string, sum *model.Summary) (err error
 	)
 }
 
-// Latest returns the last attempt and the saved program that a browser's student has for each of some exercises.
+// Latest returns the last attempt and the saved programs that a browser's student has for each of some exercises.
 func (s Progress) Latest(ctx context.Context, b Browser, exercises []string) (p model.Progress, err error) {
 	err = s.readStudent(ctx, b, func(tx *transaction, student string) error {
 		for _, id := range exercises {
@@ -37,7 +37,7 @@ func (s Progress) Latest(ctx context.Context, b Browser, exercises []string) (p 
 			}
 		}
 		args := []any{student}
-		return list(tx, &p.Programs, programFields, "SELECT exercise, source, saved_at FROM programs WHERE student = $1 AND exercise IN "+inList(&args, exercises), args...)
+		return list(tx, &p.Programs, programFields, "SELECT exercise, language, source, saved_at FROM programs WHERE student = $1 AND exercise IN "+inList(&args, exercises), args...)
 	})
 	return p, err
 }

@@ -5,6 +5,6 @@ package ui
 
 // The files of static/css that each kind of page has.
 var (
-	StageSheets  = []string{"base", "stage", "board", "actors", "fates", "console", "diagram", "chart", "explorer", "room"}
-	CourseSheets = []string{"base", "stage", "explorer", "course", "lesson", "exercise", "room", "class"}
+	StageSheets  = []string{"base", "stage", "board", "actors", "fates", "console", "diagram", "chart", "explorer", "editor", "room"}
+	CourseSheets = []string{"base", "stage", "explorer", "editor", "course", "lesson", "exercise", "room", "class"}
 )

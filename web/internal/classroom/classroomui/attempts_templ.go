@@ -38,7 +38,7 @@ func AttemptsPage(p courseui.Page, w Attempts) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		c := courseui.Card{Page: p, Exercise: w.Exercise, Parts: w.Answer.Parts, Verdict: w.Verdict}
+		c := courseui.Card{Page: p, Exercise: w.Exercise.For(w.Answer), Parts: w.Answer.Parts, Verdict: w.Verdict}
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -88,7 +88,7 @@ func (p *playback) currentWarning() string {
 	if p.warning != "" {
 		return p.warning
 	}
-	if _, err := p.content.Load().Resolve(paths.Scenario(p.player.State().Scenario, nil)); err != nil {
+	if _, err := p.content.Load().Resolve(paths.Scenario(p.player.State().Scenario, nil), stage.Go); err != nil {
 		return "This scenario’s file has a mistake, or has been removed. The class is shown it as it last was."
 	}
 	return ""

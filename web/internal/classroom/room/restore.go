@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 
+	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/paths"
 	"github.com/acklab/acklab/web/internal/problem"
@@ -51,7 +52,7 @@ func isTemporary(err error) bool {
 
 // resolve keeps the scenario that is playing if its file has gone, as it does while it has a typo.
 func (p *playback) resolve(address string) (player.Link, error) {
-	link, err := p.content.Load().Resolve(address)
+	link, err := p.content.Load().Resolve(address, stage.Go)
 	if link.Scenario != nil || !problem.Is(err, http.StatusNotFound) || p.player == nil {
 		return link, err
 	}
@@ -71,12 +72,13 @@ func (p *playback) playPart(link player.Link, shown *presentation) (leftOut stri
 		link.Actions = append([]stage.Action(nil), actions[:n]...)
 		return p.play(link, shown.View)
 	}
+	script := player.Link{Scenario: link.Scenario, Workers: sim.Workers{Language: link.Workers.Language}}
 	lostExercise := link.Exercise == nil && strings.Contains(shown.Run, "/exercises/")
 	if lostExercise {
-		return "its exercise", p.play(player.Link{Scenario: link.Scenario}, shown.View)
+		return "its exercise", p.play(script, shown.View)
 	}
 	if len(actions) == 0 || playFirst(0) != nil {
-		return "its program, its fault and its actions", p.play(player.Link{Scenario: link.Scenario}, shown.View)
+		return "its program, its fault and its actions", p.play(script, shown.View)
 	}
 	// All of them together have failed already.
 	good := sort.Search(len(actions)-1, func(i int) bool { return playFirst(i+1) != nil })
@@ -89,7 +91,7 @@ func (p *playback) playPart(link player.Link, shown *presentation) (leftOut stri
 
 // playFallback plays what a new class is shown, or an empty Redis if even that fails.
 func (p *playback) playFallback() error {
-	link, err := p.content.Load().Resolve("")
+	link, err := p.content.Load().Resolve("", stage.Go)
 	if err == nil {
 		err = p.start(link)
 	}

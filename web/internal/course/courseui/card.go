@@ -1,12 +1,16 @@
 package courseui
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/lessons"
+	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/course/progress"
+	"github.com/acklab/acklab/web/internal/stage/stageui"
 	"github.com/acklab/acklab/web/internal/ui"
 )
 
@@ -21,7 +25,7 @@ type Card struct {
 }
 
 func (p Page) card(e *lessons.Exercise) Card {
-	return Card{Page: p, Exercise: e, Parts: p.Forms[e.ID]}
+	return Card{Page: p, Exercise: e.In(p.Language), Parts: p.Forms[e.ID]}
 }
 
 // RenderRegions returns the parts of the card, and of its page, that a request has changed.
@@ -37,7 +41,7 @@ func (c Card) RenderRegions(ctx context.Context) (map[string]string, error) {
 	if c.Verdict != nil || c.Exercise.Form.OnStage != nil {
 		regions["verdict"] = cardVerdict(c)
 	}
-	if c.Parts != nil && progress.HasEditor(c.Exercise) {
+	if c.Verdict != nil && progress.HasEditor(c.Exercise) {
 		regions["colours"] = cardColours(c)
 	}
 	return regions.Render(ctx, nil)
@@ -92,11 +96,25 @@ func Tone(v *lessons.Verdict) string {
 	return "lost"
 }
 
-func (c Card) mistakeLine() int {
-	if c.Verdict == nil || c.Verdict.Mistake == nil {
-		return 0
+func (c Card) mistake() *sim.SourceError {
+	if c.Verdict == nil {
+		return nil
 	}
-	return c.Verdict.Mistake.Line
+	return c.Verdict.Mistake
+}
+
+// projectPath is where the card's program is posted to be downloaded, or "".
+func (c Card) projectPath() string {
+	if form := c.Exercise.Form; c.Exercise.Kind == "fix" && form.Language == stage.Go {
+		return stageui.ProjectPath(form.Scenario, form.Workers)
+	}
+	return ""
+}
+
+// momentPath is the address of a verdict's replay. One that fits either language is in the reader's.
+func (c Card) momentPath(r lessons.Replay) string {
+	r.Options.Workers.Language = cmp.Or(r.Options.Workers.Language, c.Language)
+	return ReplayPath(&r)
 }
 
 // replays returns the address of a trial's replay, given its name.

@@ -17,6 +17,7 @@ type Page struct {
 	*progress.Standing
 	Now          time.Time
 	IsInstructor bool
+	Language     string              // of programs, where there is a choice
 	Mistakes     []error             // of files that did not load
 	Warning      string              // why progress is not safe, or ""
 	ContentID    string              // set if the page should reload when the files change
@@ -43,7 +44,7 @@ func levelOf(e *lessons.Exercise) int {
 	for _, block := range e.Lesson.Blocks {
 		if _, isHeading := block.(lessons.Heading); isHeading {
 			return 3
-		} else if exercise, _ := block.(*lessons.Exercise); exercise == e {
+		} else if exercise, _ := block.(*lessons.Exercise); exercise != nil && exercise.ID == e.ID {
 			break
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/acklab/acklab/lessons"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/model"
 	"github.com/acklab/acklab/web/internal/problem"
 )
@@ -48,6 +49,7 @@ type attempt struct {
 type program struct {
 	Exercise string    `json:"exercise"`
 	Source   string    `json:"source"`
+	Language string    `json:"language,omitempty"` // "" is Python
 	Saved    time.Time `json:"saved_at"`
 }
 
@@ -65,6 +67,9 @@ func Export(w io.Writer, p model.Progress) error {
 		f.Attempts = append(f.Attempts, attempt{a.Exercise, json.RawMessage(a.Answer), a.XP > 0, a.Times, a.First, a.Last})
 	}
 	for _, saved := range p.Programs {
+		if saved.Language == stage.Python {
+			saved.Language = ""
+		}
 		f.Programs = append(f.Programs, program(saved))
 	}
 	for _, c := range p.Flashcards {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/lessons"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/model"
 )
 
@@ -108,16 +109,20 @@ func (in *importer) overturn(e *lessons.Exercise) {
 	}
 }
 
-// addPrograms takes one for each exercise, as an export has.
+// addPrograms takes one for each exercise and language, as an export has.
 func (in *importer) addPrograms(programs []program) {
 	seen := map[string]bool{}
 	for _, p := range programs {
-		if e := in.exercises[p.Exercise]; e == nil || !HasEditor(e) || len(p.Source) > MaxProgram || seen[p.Exercise] {
+		if p.Language != stage.Go {
+			p.Language = stage.Python
+		}
+		key := p.Language + " " + p.Exercise
+		if e := in.exercises[p.Exercise]; e == nil || !HasEditor(e) || len(p.Source) > MaxProgram || seen[key] {
 			in.LeftOut++
 			continue
 		}
-		seen[p.Exercise] = true
-		in.Programs = append(in.Programs, model.Program{Exercise: p.Exercise, Source: p.Source, Saved: in.past(p.Saved)})
+		seen[key] = true
+		in.Programs = append(in.Programs, model.Program{Exercise: p.Exercise, Source: p.Source, Language: p.Language, Saved: in.past(p.Saved)})
 	}
 }
 

@@ -4,6 +4,7 @@ package progress
 import (
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/web/internal/model"
@@ -87,18 +88,22 @@ func (s *Standing) Next() *lessons.Exercise {
 	return nil
 }
 
-// Forms returns what a student last had in the form of each exercise, by its ID.
+// Forms returns what a student last had in the form of each exercise, in a language, by its ID.
 // latest has at most one attempt at each.
-func Forms(latest model.Progress) map[string][]string {
-	forms, answered := map[string][]string{}, map[string]model.Attempt{}
-	for _, a := range latest.Attempts {
-		var answer lessons.Answer
-		_ = json.Unmarshal([]byte(a.Answer), &answer) // only what can be read is stored
-		forms[a.Exercise], answered[a.Exercise] = answer.Parts, a
-	}
-	for _, p := range latest.Programs {
-		if !p.Saved.Before(answered[p.Exercise].Last) {
-			forms[p.Exercise] = []string{p.Source}
+func Forms(latest model.Progress, exercises []*lessons.Exercise, language string) map[string][]string {
+	forms := map[string][]string{}
+	for _, e := range exercises {
+		shown, answered := e.In(language), time.Time{}
+		for _, a := range latest.Attempts {
+			var answer lessons.Answer
+			if a.Exercise == e.ID && json.Unmarshal([]byte(a.Answer), &answer) == nil && e.For(answer) == shown {
+				forms[e.ID], answered = answer.Parts, a.Last
+			}
+		}
+		for _, p := range latest.Programs {
+			if p.Exercise == e.ID && e.In(p.Language) == shown && !p.Saved.Before(answered) {
+				forms[e.ID], answered = []string{p.Source}, p.Saved
+			}
 		}
 	}
 	return forms

@@ -2,6 +2,7 @@ package player
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"encoding/base64"
 	"encoding/json"
@@ -44,8 +45,8 @@ const sameName = "same-name"
 
 var errDamaged = problem.Invalid("this link is damaged; it may have been cut short when it was copied")
 
-// ParseQuery reads the part of a link that is not its path.
-func ParseQuery(query url.Values) (l Link, err error) {
+// ParseQuery reads the part of a link that is not its path. preferred is the language for a link that leaves it open.
+func ParseQuery(query url.Values, preferred string) (l Link, err error) {
 	l.Trial, l.Workers.Program = query.Get("fault"), query.Get("program")
 	l.Class = query.Get("class")
 	l.Workers.SameName = query.Get("restart") == sameName
@@ -60,8 +61,22 @@ func ParseQuery(query url.Values) (l Link, err error) {
 		return Link{}, errDamaged
 	}
 	l.Workers.Source = string(source)
+	switch l.Workers.Language = query.Get("language"); {
+	case l.Workers.Language == stage.Go, l.Workers.Language == stage.Python:
+	case l.Workers.Language != "":
+		return Link{}, problem.Invalid("this link's language, %q, is neither go nor python", l.Workers.Language)
+	case l.Workers.Source != "":
+		l.Workers.Language = stage.LanguageOf(l.Workers.Source)
+	case l.Frame > 0 || l.Actions != nil || l.Trial != "":
+		l.Workers.Language = stage.Python // a link into a run names any other
+	default:
+		l.Workers.Language = preferred
+	}
 	return l, checkSize(l.Actions)
 }
+
+// Bilingual reports whether the link's scenario can be run in either language.
+func (l Link) Bilingual() bool { return l.Scenario != nil && len(l.Scenario.Languages()) > 1 }
 
 // Query is the inverse of ParseQuery.
 func (l Link) Query() url.Values {
@@ -73,6 +88,9 @@ func (l Link) Query() url.Values {
 	}
 	set("class", l.Class)
 	set("fault", l.Trial)
+	if l.Bilingual() {
+		set("language", cmp.Or(l.Workers.Language, stage.Go))
+	}
 	set("program", l.Workers.Program)
 	if l.Workers.SameName {
 		set("restart", sameName)

@@ -10,7 +10,6 @@ import (
 // View is what a page shows that is drawn only on request.
 type View struct {
 	Diagram bool `json:"diagram"`
-	Go      bool `json:"go"` // listings
 }
 
 // State is all that a page needs to draw a Player or a Live.

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/acklab/acklab/sim"
+	"github.com/acklab/acklab/sim/project"
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/paths"
 	"github.com/acklab/acklab/web/internal/stage/player"
 	"github.com/acklab/acklab/web/internal/ui"
@@ -41,12 +43,29 @@ func (e Explorer) RenderRegions(ctx context.Context) (map[string]string, error) 
 func (e Explorer) Address() string { return explorerPath(e.Scenario, e.Workers) }
 
 func (e Explorer) source() string {
-	return strings.TrimRight(cmp.Or(e.Workers.Source, e.Program.Source), "\n")
+	return strings.TrimRight(cmp.Or(e.Workers.Source, e.original()), "\n")
+}
+
+// original is the program as the scenario has it.
+func (e Explorer) original() string { return e.Program.In(e.Workers.Language) }
+
+// language is that of the text in the editor.
+func (e Explorer) language() string { return stage.LanguageOf(e.source()) }
+
+func (e Explorer) link() player.Link { return player.Link{Scenario: e.Scenario, Workers: e.Workers} }
+
+// ProjectPath is where a program for some workers is posted, to get it back as a project. It is "" if no process could stand in for it.
+func ProjectPath(sc *sim.Scenario, workers sim.Workers) string {
+	if !project.Fits(sc, workers.Program) {
+		return ""
+	}
+	query := player.Link{Workers: sim.Workers{Program: workers.Program, SameName: workers.SameName}}.Query()
+	return paths.WithQuery(paths.Scenario(sc, nil)+"/project", query)
 }
 
 // replays returns the address of a trial's replay, given its name.
 func (e Explorer) replays() func(run string) string {
-	query := player.Link{Workers: e.Workers}.Query()
+	query := e.link().Query()
 	return func(run string) string {
 		query := maps.Clone(query)
 		query.Set("fault", run)

@@ -55,7 +55,7 @@ func (p Page) editPath(program string) string {
 	if program == p.Workers.Program {
 		return p.tablePath()
 	}
-	return explorerPath(p.Scenario, sim.Workers{Program: program})
+	return explorerPath(p.Scenario, sim.Workers{Program: program, Language: p.Workers.Language})
 }
 
 // tab is the address of the tab that this page is under, or "".
@@ -69,6 +69,11 @@ func (p Page) tab() string {
 	return paths.Scenario(p.Scenario, p.Exercise)
 }
 
+// explorerPath leaves the language to the visitor, unless the workers have one.
 func explorerPath(sc *sim.Scenario, workers sim.Workers) string {
-	return paths.WithQuery(paths.Scenario(sc, nil)+"/explore", player.Link{Workers: workers}.Query())
+	query := player.Link{Scenario: sc, Workers: workers}.Query()
+	if workers.Language == "" {
+		query.Del("language")
+	}
+	return paths.WithQuery(paths.Scenario(sc, nil)+"/explore", query)
 }

@@ -33,7 +33,7 @@ var advice = map[string]string{
 
 // taken are the names that a program may not declare at its top level, each with the reason.
 var taken = map[string]string{
-	"main":       "acklab calls run, and a downloaded project brings its own main",
+	"main":       "acklab calls your functions from a main of its own",
 	"work":       "every program has it already",
 	"accept":     "every program has it already",
 	"errRefused": "every program has it already",

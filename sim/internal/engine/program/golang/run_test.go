@@ -264,14 +264,15 @@ defer rdb.Set(ctx, "cleaned", 1, 0)
 defer func() { recover(); fmt.Println("deferred") }()
 sub.ReceiveMessage(ctx)
 fmt.Println("went on")`, steps: "{start: a}, {wait: 1s}, {kill: a}, {start: a}, {wait: 1s}", want: "0 | 0"},
-		"a returned error":      {text: "\nrdb.Ping(ctx)\nreturn rdb.Get(ctx, \"k\").Err()", want: "crash at 3: redis: nil"},
-		"log.Fatal":             {text: "\ndefer fmt.Println(1)\nfmt.Println(0)\nlog.Fatalf(\"no %d\", 7)", want: "0 | crash at 3: no 7"},
-		"a fault":               {text: "\ndefer func() { _ = me }()\nprintln(none()[0])\n---\nfunc none() []int {\nreturn nil }", want: "crash at 3: panic: runtime error: index out of range [0] with length 0"},
-		"an empty loop":         {text: "\nfor {\n}", want: "crash at 2: the program was stopped after 1000000 statements without a command, work or time.Sleep; look for a loop that never ends"},
-		"a loop of goto":        {text: "\nagain:\ngoto again", want: "crash at 3: the program was stopped after 1000000 statements without a command, work or time.Sleep; look for a loop that never ends"},
-		"endless recursion":     {text: "\ndefer func() { recover() }()\nreturn run(ctx, rdb, me)", want: "crash at 3: the program was stopped 1000 calls deep; look for a function that calls itself without end"},
-		"a deadlock":            {text: "\nmake(chan int) <- 1", want: "crash at 2: deadlock: the program waits on a channel, and has no other goroutine that could use it"},
-		"waiting to be stopped": {text: "\nfmt.Println(1)\n<-ctx.Done()\nfmt.Println(2)", want: "1"},
+		"a returned error":                      {text: "\nrdb.Ping(ctx)\nreturn rdb.Get(ctx, \"k\").Err()", want: "crash at 3: redis: nil"},
+		"log.Fatal":                             {text: "\ndefer fmt.Println(1)\nfmt.Println(0)\nlog.Fatalf(\"no %d\", 7)", want: "0 | crash at 3: no 7"},
+		"a fault":                               {text: "\ndefer func() { _ = me }()\nprintln(none()[0])\n---\nfunc none() []int {\nreturn nil }", want: "crash at 3: panic: runtime error: index out of range [0] with length 0"},
+		"an empty loop":                         {text: "\nfor {\n}", want: "crash at 2: the program was stopped after 1000000 statements without a command, work or time.Sleep; look for a loop that never ends"},
+		"a loop of goto":                        {text: "\nagain:\ngoto again", want: "crash at 3: the program was stopped after 1000000 statements without a command, work or time.Sleep; look for a loop that never ends"},
+		"endless recursion":                     {text: "\ndefer func() { recover() }()\nreturn run(ctx, rdb, me)", want: "crash at 3: the program was stopped 1000 calls deep; look for a function that calls itself without end"},
+		"a read that go-redis would give up on": {text: "\nrdb.Do(ctx, \"BLPOP\", \"k\", 4.5)\nrdb.Do(ctx, \"XREAD\", \"BLOCK\", 0, \"STREAMS\", \"s\", 0)", want: "crash at 3: XREAD is sent with Do, so go-redis would give up on it after 5s; call its own method of rdb, or block for less"},
+		"a deadlock":                            {text: "\nmake(chan int) <- 1", want: "crash at 2: deadlock: the program waits on a channel, and has no other goroutine that could use it"},
+		"waiting to be stopped":                 {text: "\nfmt.Println(1)\n<-ctx.Done()\nfmt.Println(2)", want: "1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if c.steps == "" {

@@ -80,6 +80,7 @@ func (l *life) run(yield func(program.Request) bool) {
 	lives.Store(ixgo.GoroutineID(), l)
 	defer lives.Delete(ixgo.GoroutineID())
 	rdb := l.network.client()
+	rdb.AddHook(timeoutGuard{l})
 	defer rdb.Close()
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
