@@ -1,9 +1,10 @@
 package scenario
 
 import (
-	"regexp"
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/acklab/acklab/sim/internal/redis/sandbox"
 	"github.com/acklab/acklab/sim/yamlfile"
@@ -39,12 +40,17 @@ func epoch(n *yamlfile.Node) int64 {
 
 func writeTime(millis int64) string { return time.UnixMilli(millis).UTC().Format(time.RFC3339Nano) }
 
-var unixTime = regexp.MustCompile(`\b\d{9,13}\b`)
+func endsWord(r rune) bool {
+	return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+}
 
 // namesTime reports whether text has a time within a year of epoch, in seconds or milliseconds, such as a stream ID.
 func namesTime(text string, epoch int64) bool {
-	for _, digits := range unixTime.FindAllString(text, -1) {
-		at, _ := strconv.ParseInt(digits, 10, 64)
+	for word := range strings.FieldsFuncSeq(text, endsWord) {
+		if len(word) < 9 || len(word) > 13 || strings.Trim(word, "0123456789") != "" {
+			continue
+		}
+		at, _ := strconv.ParseInt(word, 10, 64)
 		if at < firstEpoch {
 			at *= 1000
 		}
