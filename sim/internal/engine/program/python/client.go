@@ -93,7 +93,11 @@ func (p *process) result(c call, reply resp.Value) (starlark.Value, error) {
 	if !found {
 		return decode(reply), nil
 	}
-	return starlark.Call(p.thread, shape, starlark.Tuple{decode(reply), decode(resp.Bulks(c.args...))}, nil)
+	args := make([]starlark.Value, len(c.args))
+	for i, arg := range c.args {
+		args[i] = starlark.String(arg)
+	}
+	return starlark.Call(p.thread, shape, starlark.Tuple{decode(reply), starlark.NewList(args)}, nil)
 }
 
 // client is r.
