@@ -89,10 +89,10 @@ func TestAPredictionMayBeTypedInManyWays(t *testing.T) {
 	}{
 		{"GET nothing", "", []string{"nil", "(nil)", "NULL", "None"}, []string{"0", "empty", `""`}},
 		{"XRANGE s 7 +", "", []string{"[]", "(empty array)", "Empty"}, []string{"nil", "0"}},
-		{"XLEN s", "", []string{"1", `"1"`, "(integer) 1", "(1)", "1."}, []string{"2", "1 1", "nil"}},
+		{"XLEN s", "", []string{"1", `"1"`, "(integer) 1", "(1)", "1.", "One"}, []string{"2", "1 1", "nil"}},
 		{"SET a b", "", []string{"OK", "ok"}, []string{"nil"}},
-		{"XRANGE s - +", "", []string{"1-0 name Ada", `[["1-0", ["name", "Ada"]]]`, "1) 1) “1–0”\n 2) 1) \"name\"\n 2) \"Ada\""}, []string{"1-0 name ada", "1-0"}},
-		{"XRANGE s - +", "[0, 1, name]", []string{"Ada"}, []string{"name"}},
+		{"XRANGE s - +", "", []string{"1-0 name Ada", `[["1-0", ["name", "Ada"]]]`, "1) 1) “1–0”\n 2) 1) \"name\"\n 2) \"Ada\""}, []string{"1-0 name Eda", "1-0"}},
+		{"XRANGE s - +", "[0, 1, name]", []string{"Ada", "ada", "Ada."}, []string{"name", "."}},
 		{"XREAD STREAMS s $", "count", []string{"0"}, []string{"nil"}},
 		{"XREADGROUP GROUP g c STREAMS s >", "", []string{"error", "(error)", "nogroup", "(error) NOGROUP No such key"}, []string{"ERR", "nil", "NO"}},
 	}

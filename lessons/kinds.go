@@ -24,7 +24,7 @@ var exerciseKinds = map[string]exerciseKind{
 	"choice":    {keys: []string{"choices"}, read: readChoice},
 	"sort":      {keys: []string{"bins", "items"}, read: readSort},
 	"predict":   {keys: []string{"run", "pick", "scenario", "count", "at", "solution", "wrong"}, read: readPredict},
-	"blanks":    {keys: []string{"run", "then", "text", "language", "accept", "any_case", "solution", "wrong"}, read: readBlanks},
+	"blanks":    {keys: []string{"run", "then", "text", "language", "accept", "any_case", "mistakes", "solution", "wrong"}, read: readBlanks},
 	"order":     {keys: []string{"scenario", "program", "restart"}, code: []string{"before", "after", "distractors", "solution", "wrong"}, read: readOrder},
 	"fix":       {keys: []string{"scenario", "program", "restart"}, code: []string{"start", "solution", "wrong"}, read: readFix},
 	"functions": {code: []string{"start", "tests", "solution", "wrong"}, read: readFunctions},

@@ -68,9 +68,14 @@ var (
 	emptySpellings = []string{"", "empty", "empty array", "empty list", "an empty array", "an empty list", "nothing"}
 )
 
-// predicts reports whether what a student typed gives a reply, as pick returns it.
+// predicts reports whether what a student typed gives a reply, as pick returns it. It may end as a sentence does.
 func predicts(prediction string, reply any) bool {
-	said := wordsSaid(prediction, reply)
+	shorter := strings.TrimRight(plainLine(prediction), ".!?")
+	return says(prediction, reply) || shorter != "" && says(shorter, reply)
+}
+
+func says(prediction string, reply any) bool {
+	said := wordsSaid(prediction)
 	whole := strings.ToLower(strings.Join(said, " "))
 	switch reply := reply.(type) {
 	case nil:
@@ -90,12 +95,9 @@ func predicts(prediction string, reply any) bool {
 	return slices.EqualFunc(said, flatten(reply), sameWord)
 }
 
-func wordsSaid(prediction string, reply any) []string {
+func wordsSaid(prediction string) []string {
 	line := plainLine(prediction)
 	said := bareWords(line)
-	if _, isNumber := reply.(json.Number); isNumber {
-		said = bareWords(strings.TrimSuffix(line, "."))
-	}
 	if number, ok := strings.CutSuffix(strings.Trim(line, "("), ")"); ok && len(said) == 0 {
 		said = bareWords(number) // "(3)" is a number, and not redis-cli's numbering
 	}
@@ -112,19 +114,14 @@ func predictsError(said, text string) bool {
 }
 
 func sameWord(said, got string) bool {
-	switch {
-	case got == "nil":
+	if got == "nil" {
 		return slices.Contains(nilSpellings, strings.ToLower(said))
-	case slices.Contains(statuses, got):
-		return strings.EqualFold(said, got)
-	default:
-		return said == got
 	}
+	number := slices.Index(numberWords, strings.ToLower(said))
+	return strings.EqualFold(said, got) || number >= 0 && got == strconv.Itoa(number)
 }
 
 var emptyInside = regexp.MustCompile(`(?i)\bempty (array|list)\b`)
-
-var statuses = []string{"OK", "QUEUED", "PONG"}
 
 func flatten(reply any) []string {
 	switch reply := reply.(type) {
@@ -142,11 +139,11 @@ func flatten(reply any) []string {
 	return bareWords(fmt.Sprint(reply))
 }
 
-var numberWords = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
+var numberWords = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty")
 
 // parseCount reads a number in digits, or a small one in words.
 func parseCount(prediction string) (int, bool) {
-	said := strings.ToLower(plainLine(prediction))
+	said := strings.TrimRight(strings.ToLower(plainLine(prediction)), ".!?")
 	if n, err := strconv.Atoi(said); err == nil {
 		return n, true
 	}
