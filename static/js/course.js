@@ -1,6 +1,7 @@
 // Wires the course's pages together.
 import { copyText } from "./clipboard.js";
 import { all, closest, find, grades } from "./dom.js";
+import "./forgetting.js";
 import "./gradebook.js";
 import "./samples.js";
 import { Exercise } from "./exercise.js";

@@ -43,6 +43,20 @@ export function closest(event, selector) {
 }
 
 /**
+ * Makes an element. A string among its children stays text.
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Partial<HTMLElementTagNameMap[K]>} properties
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[K]}
+ */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
  * Tells the lessons that are open, in any tab, that a stage has graded a run.
  * @returns {BroadcastChannel}
  */

@@ -1,10 +1,12 @@
 // An exercise in a lesson. The server grades it, and sends back the parts of the page that change.
 // web/internal/course/exercises.go has the other end.
 import { all, closest, find } from "./dom.js";
+import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
+import { fieldsOf } from "./fields.js";
 import { morph } from "./morph.js";
 
-/** @typedef {{passed?: boolean, error?: string, regions?: Record<string, string>}} Answer */
+/** @typedef {{passed?: boolean, error?: string, regions?: Record<string, string>, revision?: string, newer?: string[]}} Answer */
 
 /** How long a pause in the typing saves a program, in milliseconds. */
 const savePause = 800;
@@ -13,8 +15,10 @@ export class Exercise {
   #card;
   /** @type {Editor | undefined} */
   #editor;
-  /** The program that the server has. */
-  #saved = "";
+  /** @type {Draft | undefined} a stage keeps its own */
+  #draft;
+  /** @type {() => string[]} */
+  #parts = () => [];
   #timer = 0;
   /** Requests go one at a time, so that a late answer cannot cover a newer one. */
   #queue = Promise.resolve();
@@ -31,16 +35,34 @@ export class Exercise {
     card.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.#check();
     });
-    if (card.querySelector("textarea")) {
-      this.#editor = new Editor(card);
-      this.#saved = this.#editor.source.defaultValue;
-      this.#editor.source.addEventListener("input", () => this.#saveSoon(savePause));
-    }
+    if (card.querySelector("textarea")) this.#editor = new Editor(card);
+    const form = card.querySelector("form");
+    if (form) this.#keepDraft(form);
   }
 
-  /** Whether leaving the page would lose some typing. */
+  /** @param {HTMLFormElement} form */
+  #keepDraft(form) {
+    const { address, kind, language, revision, passing } = this.#card.dataset;
+    const fields = fieldsOf(form, kind);
+    const clean = this.#editor ? [this.#editor.source.defaultValue] : fields.read();
+    const name = this.#editor || kind === "order" ? `${address}-${language}` : `${address}`;
+    const draft = new Draft(name, fields, { clean, revision, passing: passing ? JSON.parse(passing) : undefined });
+    this.#draft = draft;
+    this.#parts = fields.read;
+    form.after(draft.panel);
+    const changed = () => {
+      draft.keep();
+      if (this.#editor) this.#saveSoon(savePause);
+    };
+    form.addEventListener("input", changed, { capture: true });
+    draft.restore();
+  }
+
+  /** Whether leaving the page would lose some typing, or keep a program from the server. */
   get unsaved() {
-    return this.#editor !== undefined && this.#editor.source.value !== this.#saved;
+    const draft = this.#draft;
+    if (!draft?.changed) return false;
+    return !draft.safe || (this.#editor !== undefined && !draft.undecided);
   }
 
   /** Does not wait for a pause in the typing. */
@@ -54,24 +76,15 @@ export class Exercise {
     if (this.#card.querySelector("iframe")) this.#enqueue(() => this.#send("GET", ""));
   }
 
-  /** @returns {string[]} */
-  #parts() {
-    const card = this.#card;
-    if (this.#editor) return [this.#editor.source.value];
-    const form = new FormData(find(card, "form", HTMLFormElement));
-    if (card.dataset.kind === "order") return all(".used [data-piece]", card).map((piece) => piece.dataset.piece ?? "");
-    if (card.dataset.kind === "sort") return all("[role=radiogroup]", card).map((_, i) => String(form.get(`item-${i}`) ?? ""));
-    return form.getAll("part").map(String);
-  }
-
   #check() {
     const card = this.#card;
-    if (card.ariaBusy || !card.querySelector("form")) return;
+    if (card.ariaBusy || !this.#draft) return;
     card.ariaBusy = "true";
     this.#enqueue(async () => {
-      await this.#send("POST", "/attempts", this.#parts());
+      this.#draft?.keep();
+      if (!this.#draft?.undecided) await this.#send("POST", "/attempts", this.#parts());
       card.ariaBusy = null;
-      const outcome = card.querySelector(".trouble:not(:empty), .result .verdict");
+      const outcome = card.querySelector(".clash, .trouble:not(:empty), .result .verdict");
       outcome?.scrollIntoView({ block: "nearest" });
     });
   }
@@ -83,10 +96,8 @@ export class Exercise {
   }
 
   async #save() {
-    if (!this.unsaved) return;
-    const parts = this.#parts();
-    if (await this.#send("PUT", "/program", parts)) this.#saved = parts[0];
-    else this.#saveSoon(5 * savePause);
+    if (!this.#editor || !this.#draft?.changed || this.#draft.undecided) return;
+    if (!(await this.#send("PUT", "/program", this.#parts()))) this.#saveSoon(5 * savePause);
   }
 
   /** @param {() => Promise<unknown>} request */
@@ -105,11 +116,17 @@ export class Exercise {
     let answer;
     try {
       const { address, language } = this.#card.dataset;
-      const response = await fetch(`${address}${path}?language=${language}`, { method, body: parts && JSON.stringify({ parts }) });
+      const replaces = parts ? `&replaces=${this.#draft?.revision}` : "";
+      const response = await fetch(`${address}${path}?language=${language}${replaces}`, { method, body: parts && JSON.stringify({ parts }) });
       answer = await response.json();
     } catch {
       answer = { error: "the server cannot be reached, so this was not saved. Your answer is still here: try again in a moment" };
     }
+    if (answer.newer) {
+      this.#draft?.meet({ parts: answer.newer, revision: answer.revision ?? "", saved: true });
+      return false;
+    }
+    if (parts && answer.revision) this.#draft?.saved(parts, answer.revision);
     for (const [name, html] of Object.entries(answer.regions ?? {})) {
       const selector = `[data-region=${name}]`;
       const region = this.#card.querySelector(selector) ?? document.querySelector(`.bar ${selector}`);
@@ -155,5 +172,6 @@ export class Exercise {
     else if (way === "down") piece.nextElementSibling?.after(piece);
     else find(this.#card, piece.closest(".used") ? ".spare" : ".used", HTMLElement).append(piece);
     button.focus();
+    this.#draft?.keep();
   }
 }

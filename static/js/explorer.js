@@ -1,8 +1,10 @@
 // Sends the editor's text at each pause in the typing, and shows the table that comes back.
-import { byId, find } from "./dom.js";
+import { all, byId, find } from "./dom.js";
+import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
+import { fieldsOf } from "./fields.js";
 import { watchLanguageSwitch } from "./language.js";
-import { recall, remember } from "./memory.js";
+import { keepWork, recallWork } from "./memory.js";
 import { morph } from "./morph.js";
 
 const page = byId("explorer", HTMLElement);
@@ -13,10 +15,13 @@ const reset = byId("reset", HTMLButtonElement);
 
 /** The text that the table is for. A browser may have brought back another in the textarea. */
 let shown = source.defaultValue;
-/** The browser keeps the edit of each program, in each language, until it is reset. */
-const draft = `draft-${find(page, "[data-draft]", HTMLElement).dataset.draft}`;
 const original = (reset.dataset.source ?? "").trimEnd();
-let kept = true;
+const form = find(page, "[data-draft]", HTMLFormElement);
+/** The address of this program, in this language. The browser keeps its edit under that name, until it is reset. */
+const program = form.dataset.draft ?? "";
+const draft = new Draft(program, fieldsOf(form), { clean: [original] });
+/** The name under which the browser keeps the address of the scenario's program that was last edited. */
+const lastEdited = `edited-${location.pathname}-${new URL(program, location.href).searchParams.get("language")}`;
 let asking = false;
 let timer = 0;
 
@@ -35,11 +40,13 @@ async function ask() {
   try {
     const url = new URL(location.href);
     url.searchParams.delete("edit");
+    url.searchParams.set("program", new URL(program, url).searchParams.get("program") ?? "");
     const response = await fetch(url, { method: "POST", body: new URLSearchParams({ source: text }) });
     /** @type {{error?: string, regions?: Record<string, string>, url?: string}} */
     const answer = await response.json();
     for (const [name, html] of Object.entries(answer.regions ?? {})) morph(find(page, `#${name}, [data-region=${name}]`, Element), html);
-    history.replaceState(null, "", answer.url);
+    history.replaceState({ writer: draft.writer }, "", answer.url);
+    pointTabHere();
     notice.textContent = answer.error ?? "";
     // A busy server has said nothing of this text, so the table stays stale, and it is asked again.
     if (response.status === 503) delay = 2000;
@@ -53,8 +60,24 @@ async function ask() {
   schedule(delay);
 }
 
+/** The header's tab for this page leads back to what is being edited. */
+function pointTabHere() {
+  all(".bar .tabs [aria-current]")[0]?.setAttribute("href", location.href);
+}
+
+/** An address that names no program leads to the one that was last edited, if that edit is still there. */
+function resumeElsewhere() {
+  const query = new URLSearchParams(location.search);
+  const last = recallWork(lastEdited);
+  const elsewhere = !query.has("program") && !query.has("edit") && last !== program && recallWork(`draft-${last}`);
+  if (elsewhere) location.replace(last);
+  return elsewhere;
+}
+
 source.addEventListener("input", () => {
-  kept = remember(draft, source.value === original ? null : source.value);
+  draft.keep();
+  if (history.state?.writer !== draft.writer) history.replaceState({ writer: draft.writer }, "");
+  if (draft.changed) keepWork(lastEdited, program);
   schedule(600);
 });
 reset.addEventListener("click", () => {
@@ -62,13 +85,14 @@ reset.addEventListener("click", () => {
   schedule(0);
 });
 addEventListener("beforeunload", (event) => {
-  if (!kept && source.value !== shown) event.preventDefault();
+  if (!draft.safe && source.value !== shown) event.preventDefault();
 });
 watchLanguageSwitch();
-// An address with an edit of its own shows that one.
-if (source.value === original && recall(draft)) {
-  source.value = recall(draft) ?? "";
-  editor.paint();
+if (!resumeElsewhere()) {
+  find(page, ".bench", HTMLElement).before(draft.panel);
+  // After a reload the address may be a few keys behind the draft.
+  draft.restore(history.state?.writer);
+  pointTabHere();
+  schedule(0);
+  page.dataset.ready = "";
 }
-schedule(0);
-page.dataset.ready = "";

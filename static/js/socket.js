@@ -30,13 +30,15 @@ export class Socket {
   #onBreak;
 
   /** The address of the frame on show. */
-  address = location.pathname + location.search;
+  address;
 
   /**
    * @param {(update: Update) => void} onUpdate
    * @param {(lost: boolean) => void} onBreak called when the run on show cannot go on
+   * @param {string} [address] of the run, if it is not the page's own
    */
-  constructor(onUpdate, onBreak) {
+  constructor(onUpdate, onBreak, address = location.pathname + location.search) {
+    this.address = address;
     this.#onUpdate = onUpdate;
     this.#onBreak = onBreak;
     this.#connect();

@@ -9,6 +9,7 @@ import { morph } from "./morph.js";
 import { animate, followLines, survey } from "./motion.js";
 import { say, warn } from "./notices.js";
 import { Playback } from "./playback.js";
+import { abandonRun, keepPrediction, keepRun, keptPrediction, keptRun } from "./resume.js";
 import { Socket } from "./socket.js";
 import { refreshTip } from "./tips.js";
 import { adopt, choose, followDiagram, wantedView } from "./views.js";
@@ -16,11 +17,9 @@ import { forgetVotes, markVotes, revealPoll, vote } from "./votes.js";
 
 /** @import {Update} from "./socket.js" */
 
-const socket = new Socket(show, (lost) => {
-  playback.pause();
-  forgetVotes();
-  if (lost) warn("The connection to acklab is lost. Reconnecting…");
-});
+/** The run that the browser has kept, until the stage shows it. */
+let resuming = keptRun();
+const socket = new Socket(show, interrupt, resuming);
 const playback = new Playback((request) => socket.send(request));
 const stage = byId("stage", HTMLElement);
 const live = stage.matches(".live");
@@ -37,8 +36,26 @@ watchLanguageSwitch();
 // A lesson is the only page that may frame a stage.
 document.documentElement.classList.toggle("embedded", parent !== window);
 
+/** @param {boolean} lost */
+function interrupt(lost) {
+  playback.pause();
+  forgetVotes();
+  if (lost) warn("The connection to acklab is lost. Reconnecting…");
+}
+
 /** @param {Update} update */
 function show({ op, error, final, outage, regions = {}, place, votes }) {
+  if (resuming && error && !place) return abandonRun();
+  if (place) {
+    resuming = undefined;
+    keepRun(place);
+  }
+  // A question that has been answered before is not drawn. The same answer is given, and its verdict is.
+  const predicted = place?.held && !error && !outage ? keptPrediction(regions.caption) : null;
+  if (predicted !== null) {
+    delete regions.caption;
+    void socket.send({ op: "answer", choice: predicted });
+  }
   const before = survey();
   const words = all(".words")[0];
   const focused = document.activeElement;
@@ -101,6 +118,12 @@ async function copy(text, done) {
   else prompt("Copy this:", text);
 }
 
+/** @param {number} choice */
+function predict(choice) {
+  keepPrediction(choice);
+  return socket.send({ op: "answer", choice });
+}
+
 function share() {
   keepAddress();
   return copy(location.href, live ? "Link copied. It opens this same sandbox." : "Link copied. It replays this run, to this frame.");
@@ -122,7 +145,7 @@ const ownClicks = {
   "[data-seek]": (frame) => playback.seek(Number(frame)),
   "[data-act]": (step) => act(JSON.parse(step)),
   "[data-op]": (op) => socket.send({ op }),
-  "[data-choice]": (choice) => socket.send({ op: "answer", choice: Number(choice) }),
+  "[data-choice]": (choice) => predict(Number(choice)),
   "[data-view]": (view) => switchTo(view),
   "[data-id]": insert,
 };
