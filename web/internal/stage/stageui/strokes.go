@@ -71,7 +71,7 @@ func (ls lanes) strokes(e stage.Span) []stroke {
 		return note("done", "done", "stops failing", "")
 	case "redis":
 		actor = redis
-		return note("lost", "fault", e.Subject, strings.TrimPrefix(e.Text, "Redis "))
+		return note("lost", "fault", "", strings.TrimPrefix(e.Text, "Redis "))
 	case "redis-change":
 		actor = redis
 		if e.Subject == "refuses" {
