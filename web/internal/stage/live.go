@@ -200,7 +200,7 @@ func (s *liveSource) Do(req player.Request) error {
 	if err := s.Live.Do(req); err != nil || req.Op != "grade" {
 		return err
 	}
-	return s.keepAttempt(s.ctx, s.State(), s.sandbox.Actions)
+	return s.keepAttempt(s.ctx, *s.State(), s.sandbox.Actions)
 }
 
 // Idle and Close leave the sandbox as it is, since others may be using it.

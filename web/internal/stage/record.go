@@ -42,7 +42,7 @@ func Record(ctx context.Context, name string, sc *sim.Scenario, opts simstage.Op
 				history.Spans[j].Frame, _ = slices.BinarySearch(kept, span.Frame)
 			}
 		}
-		state := player.State{Link: player.Link{Scenario: sc, Trial: name}, Backend: opts.Backend.String(), Frame: frame, Outline: outline, Answer: -1}
+		state := &player.State{Link: player.Link{Scenario: sc, Trial: name}, Backend: opts.Backend.String(), Frame: frame, Outline: outline, Answer: -1}
 		state.View, state.History = player.View{Diagram: true}, history
 		pages[i] = stageui.Page{State: state, Recorded: true}
 	}

@@ -47,13 +47,13 @@ func (s *runSource) Page() stageui.Page {
 
 func (s *runSource) Do(req player.Request) error {
 	if req.Op == "offer" {
-		return s.runs.Offer(s.ctx, s.State())
+		return s.runs.Offer(s.ctx, *s.State())
 	}
 	if err := s.Player.Do(req); err != nil || req.Op != "grade" {
 		return err
 	}
 	// The verdict is on the disk before the page has it.
-	return s.runs.KeepAttempt(s.ctx, s.State(), func() ([]simstage.Action, error) { return s.Taken(), nil })
+	return s.runs.KeepAttempt(s.ctx, *s.State(), func() ([]simstage.Action, error) { return s.Taken(), nil })
 }
 
 // Changed is nil, since nothing happens in a run that was not asked for.

@@ -40,7 +40,7 @@ type RoomStatus struct {
 // Stage returns the run's page, with the room's own components in it.
 func (r *Room) Stage() stageui.Page {
 	own := &stageui.Presentation{Path: r.path(), Presenter: r.Presenter != nil, Author: r.Author}
-	page := stageui.Page{State: r.Run, Presentation: own}
+	page := stageui.Page{State: &r.Run, Presentation: own}
 	if r.Poll != nil {
 		own.Poll, own.Polling = poll(r.Poll, r.Presenter), r.Poll.Phase != Revealed
 	}

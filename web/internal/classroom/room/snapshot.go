@@ -34,7 +34,7 @@ func (s *Snapshot) Message(from *Snapshot) (*websocket.PreparedMessage, error) {
 
 // draw makes a snapshot of the room's state, and wakes its followers.
 func (r *Room) draw() (err error) {
-	shown := classroomui.Room{Class: r.class, Run: r.playback.player.State()}
+	shown := classroomui.Room{Class: r.class, Run: *r.playback.player.State()}
 	if r.state.onShow().Named {
 		shown.Author = r.stored.StudentName
 	}

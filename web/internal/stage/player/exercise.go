@@ -45,8 +45,8 @@ func (e *exerciseState) grade(goal []stage.Condition, gradeCopy func() (stage.Ve
 	return nil
 }
 
-func (e *exerciseState) state() State {
-	s := State{Link: Link{Exercise: e.exercise}, Graded: e.graded, Answer: -1}
+func (e *exerciseState) state() *State {
+	s := &State{Link: Link{Exercise: e.exercise}, Graded: e.graded, Answer: -1}
 	if e.graded {
 		s.Sequel = e.sequel
 	}

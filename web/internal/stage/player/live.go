@@ -77,7 +77,7 @@ func (l *Live) gradeCopy() (stage.Verdict, error) {
 }
 
 // State returns what to draw.
-func (l *Live) State() State {
+func (l *Live) State() *State {
 	s := l.state()
 	s.Scenario, s.Backend, s.Frame = l.scenario, l.backend.String(), l.frame
 	s.Workers, s.View, s.History = l.sandbox.Workers, l.view, l.history

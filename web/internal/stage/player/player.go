@@ -61,7 +61,7 @@ func (p *Player) Close() {
 }
 
 // State returns what to draw.
-func (p *Player) State() State {
+func (p *Player) State() *State {
 	s := p.state()
 	s.Link, s.Backend, s.Frame, s.Outline, s.Query = p.link, p.backend.String(), p.frame, p.outline, maps.Clone(p.query)
 	s.View, s.History = p.view, p.history

@@ -10,9 +10,9 @@ import (
 	"github.com/acklab/acklab/web/internal/ui"
 )
 
-// Page is the stage at one frame.
+// Page is the stage at one frame. It is kept small, since each template that takes one keeps a copy.
 type Page struct {
-	player.State
+	*player.State
 	*Catalogue                 // nil if it is Recorded, or a student's in a Presentation
 	Recorded     bool          // it is part of an exported file, where nobody can act
 	Live         *Live         // nil unless it shows a live sandbox
