@@ -134,7 +134,7 @@ exercises:
     title: The mailer keeps restarting
     from: paged
     task: Since last night's maintenance the mailer dies as soon as it starts. Stop that, and get every order emailed once.
-    allow: [do, wait]
+    allow: [do, start, wait]
     goal: {done: [order-1, order-2, order-3], lost: 0, duplicated: 0}
     then:
       - {as: shop, do: XADD orders * order new-order, say: A new order arrives.}
@@ -143,6 +143,6 @@ exercises:
     hints:
       - Read the error that ends the mailer. Then try `XINFO GROUPS orders` and `XRANGE orders - +`.
       - The group is gone, and two orders came after it went. Where must a new group start?
-      - "Send `XGROUP CREATE orders workers 0`, and press **+10 s**."
+      - "Send `XGROUP CREATE orders workers 0`, and press **+10 s**. If you have made the group already, send `XGROUP SETID orders workers 0` instead, and restart the mailer before you move the clock."
     solution: [{do: XGROUP CREATE orders workers 0}, {wait: 10s}]
     wrong: [{do: XGROUP CREATE orders workers $ MKSTREAM}, {wait: 60s}]

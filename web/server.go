@@ -128,13 +128,15 @@ func newBudget(memory int64) *share.Budget { return share.NewBudget(memory / 16 
 
 // publish makes a library the one that is served.
 func (s *server) publish(lib Library) {
+	course := cmp.Or(lib.Course, &lessons.Course{})
 	s.content.Store(&content.Snapshot{
 		ID:       rand.Text(),
-		Course:   cmp.Or(lib.Course, &lessons.Course{}),
+		Course:   course,
 		Mistakes: lib.Mistakes,
 		Catalogue: &stageui.Catalogue{
 			Scenarios:  lib.Scenarios,
 			Tasks:      lib.Tasks,
+			Cases:      content.Cases(course),
 			Explorable: stage.Explorable(s.ctx, slices.Concat(lib.Scenarios, lib.Tasks)),
 			Repeatable: s.Backend == nil,
 		},

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
 
@@ -21,6 +20,7 @@ import (
 	"github.com/acklab/acklab/web/internal/respond"
 	"github.com/acklab/acklab/web/internal/stage/player"
 	"github.com/acklab/acklab/web/internal/store"
+	"github.com/acklab/acklab/web/internal/visitor"
 )
 
 // Exercises answers the cards of a lesson, and grades what is sent from them. static/js/exercise.js has the other end.
@@ -36,6 +36,10 @@ type cardUpdate struct {
 	Earned  int               `json:"earned"`           // XP
 	Error   string            `json:"error,omitempty"`
 	Regions map[string]string `json:"regions,omitempty"`
+
+	// Revision is that of the answer on the server, if the request has saved it or if it is Newer than the page knew.
+	Revision string   `json:"revision,omitempty"`
+	Newer    []string `json:"newer,omitempty"`
 }
 
 // Handle answers with the card of the exercise in the address. fill adds to the card, and may do so in spite of an error.
@@ -50,9 +54,14 @@ func (h *Exercises) Handle(fill func(*http.Request, *courseui.Card) error) respo
 		// The page says what it shows, since the visitor may have switched in another tab.
 		card.Exercise = card.Exercise.In(cmp.Or(r.URL.Query().Get("language"), request.Language(r)))
 		failure := fill(r, &card)
+		forms := card.Forms
 		card.Page = h.Layout.Page(r)
+		card.Forms = forms
 		regions, err := card.RenderRegions(r.Context())
-		update, status := cardUpdate{Earned: card.Earned, Regions: regions}, http.StatusOK
+		update, status := cardUpdate{Earned: card.Earned, Regions: regions, Revision: card.Revision}, http.StatusOK
+		if newer, ok := errors.AsType[*newerAnswer](failure); ok {
+			update.Newer, update.Revision = newer.parts, progress.Revision(newer.parts)
+		}
 		if card.Verdict != nil {
 			update.Passed = &card.Verdict.Passed
 		}
@@ -65,8 +74,13 @@ func (h *Exercises) Handle(fill func(*http.Request, *courseui.Card) error) respo
 	}
 }
 
-// State adds nothing, so the card tells only whether the exercise is passed.
-func (h *Exercises) State(*http.Request, *courseui.Card) error { return nil }
+// State adds only the visitor's passes, for a card whose stage has graded a run.
+func (h *Exercises) State(r *http.Request, card *courseui.Card) error {
+	e := card.Exercise
+	latest, err := h.Store.Progress.Latest(r.Context(), visitor.Of(r.Context()).Browser, []string{e.ID})
+	card.Forms = map[string]progress.Form{e.ID: progress.FormOf(latest, e, "")}
+	return err
+}
 
 // Hints adds as many as the address asks for.
 func (h *Exercises) Hints(r *http.Request, card *courseui.Card) error {
@@ -85,26 +99,44 @@ func (h *Exercises) Attempt(r *http.Request, card *courseui.Card) error {
 		return err
 	}
 	card.Parts = answer.Parts
-	exercises := card.Exercise.Lesson.Exercises
-	inEither := exercises[slices.IndexFunc(exercises, func(e *lessons.Exercise) bool { return e.ID == card.Exercise.ID })]
-	card.Verdict, card.Earned, err = h.grade(r.Context(), inEither, answer)
+	// If the database fails, the answer is still graded, and is then said not to be saved.
+	if err := h.makeCurrent(r, card); errors.As(err, new(*newerAnswer)) {
+		return err
+	}
+	card.Verdict, card.Earned, err = h.grade(r.Context(), inEitherLanguage(card.Exercise), answer)
+	if err == nil && len(answer.Parts) > 0 && !progress.HasEditor(card.Exercise) {
+		card.Revision = progress.Revision(answer.Parts)
+	}
 	return err
 }
 
 // SaveProgram keeps the text of an editor, without grading it.
 func (h *Exercises) SaveProgram(r *http.Request, card *courseui.Card) error {
 	answer, err := readAnswer(r)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case !progress.HasEditor(card.Exercise) || len(answer.Parts) != 1:
-		return problem.Invalid("only the one program of a fix or a functions exercise can be saved")
-	case len(answer.Parts[0]) > progress.MaxProgram:
-		return problem.Invalid("your program is not saved: a program is at most %d KiB", progress.MaxProgram>>10)
 	}
-	program := model.Program{Exercise: card.Exercise.ID, Source: answer.Parts[0], Language: card.Exercise.Form.Language, Saved: time.Now()}
-	_, err = save(r.Context(), h.Store, model.Progress{Programs: []model.Program{program}})
-	return problem.Prefix("your program is not saved", err)
+	card.Parts = answer.Parts
+	return h.saveProgram(r, card)
+}
+
+// Repair returns the actions with which the context's visitor last passed a link's exercise, in the link's language, or nil.
+func (h *Exercises) Repair(ctx context.Context, link player.Link) ([]stage.Action, error) {
+	for _, e := range h.Content.Load().Course.Exercises() {
+		if !embeds(e, link) {
+			continue
+		}
+		latest, err := h.Store.Progress.Latest(ctx, visitor.Of(ctx).Browser, []string{e.ID})
+		if err != nil {
+			return nil, err
+		}
+		for _, pass := range progress.FormOf(latest, e, "").Passes {
+			if !link.Bilingual() || progress.LanguageOfRun(pass) == link.Workers.Language {
+				return pass.Actions, nil
+			}
+		}
+	}
+	return nil, nil
 }
 
 // KeepStageAttempt records an exercise that was graded on a stage, for each lesson that embeds it. The actions are graded

@@ -45,7 +45,18 @@ func (h *Lessons) Lesson(r *http.Request, page courseui.Page) (templ.Component, 
 	if err != nil {
 		page.Warning = problem.Report(r.Context(), err).Message
 	}
-	page.Forms = progress.Forms(latest, l.Exercises, page.Language)
+	page.Forms, page.Predictions = map[string]progress.Form{}, map[string]*lessons.Verdict{}
+	for _, e := range l.Exercises {
+		form := progress.FormOf(latest, e, page.Language)
+		page.Forms[e.ID] = form
+		if e.Kind != "predict" || form.Parts == nil {
+			continue
+		}
+		// A prediction that cannot be graded now, as after an edit to its exercise, is asked again.
+		if verdict, err := progress.Grade(r.Context(), e, lessons.Answer{Parts: form.Parts}); err == nil {
+			page.Predictions[e.ID] = &verdict
+		}
+	}
 	return courseui.LessonPage(page, l), nil
 }
 

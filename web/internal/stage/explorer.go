@@ -20,9 +20,14 @@ type Explorer struct{ Content *content.Current }
 
 // Page explores the program that the address names.
 func (h *Explorer) Page(w http.ResponseWriter, r *http.Request) error {
-	link, err := linkOf(r, h.Content.Load())
+	loaded := h.Content.Load()
+	link, err := linkOf(r, loaded)
 	if err != nil {
 		return err
+	}
+	if r.URL.RawQuery == "" && loaded.Catalogue.IsCase(link.Scenario) && len(link.Scenario.Programs) > 0 {
+		respond.Page(w, r, http.StatusOK, stageui.BeforeExploring(link.Scenario))
+		return nil
 	}
 	page, err := h.explore(r.Context(), link)
 	if err != nil {
@@ -53,6 +58,10 @@ func (h *Explorer) Edit(w http.ResponseWriter, r *http.Request) (any, error) {
 // It uses embedded Redis, since it is done at each pause in someone's typing.
 func (h *Explorer) explore(ctx context.Context, link player.Link) (stageui.Explorer, error) {
 	sc, workers := link.Scenario, link.Workers
+	// An edit that names no program is of the first.
+	if workers.Program == "" && workers.Source == "" {
+		workers.Program = stageui.StarterOf(sc)
+	}
 	i := slices.IndexFunc(sc.Programs, func(p sim.Program) bool { return workers.Program == "" || p.Name == workers.Program })
 	if i < 0 {
 		return stageui.Explorer{}, problem.NotFound("there is no such program in %s", sc.Name)

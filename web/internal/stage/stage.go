@@ -38,7 +38,7 @@ type Opener func(*http.Request) (Source, error)
 // actions returns those that led to the state, or why they cannot be played again.
 type AttemptKeeper func(ctx context.Context, graded player.State, actions func() ([]simstage.Action, error)) error
 
-// Page answers with a source's stage.
+// Page answers with a source's stage. Where that would give an answer away, the bare address asks first.
 func Page(open Opener) respond.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		source, err := open(r)
@@ -46,7 +46,11 @@ func Page(open Opener) respond.Handler {
 			return err
 		}
 		defer source.Close()
-		respond.Page(w, r, http.StatusOK, stageui.Stage(source.Page()))
+		if page := source.Page(); r.URL.RawQuery == "" && page.ShowsAnswer() {
+			respond.Page(w, r, http.StatusOK, stageui.BeforeWatching(page.Catalogue, page.Scenario))
+		} else {
+			respond.Page(w, r, http.StatusOK, stageui.Stage(page))
+		}
 		return nil
 	}
 }

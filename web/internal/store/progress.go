@@ -30,6 +30,33 @@ func (s Progress) Add(ctx context.Context, b Browser, p model.Progress) (earned 
 	return earned, err
 }
 
+// Replace saves a program, unless check returns an error. check is given what [Progress.Latest] has for
+// the program's exercise, and none of the student's browsers can change that before the save.
+func (s Progress) Replace(ctx context.Context, b Browser, program model.Program, check func(latest model.Progress) error) error {
+	return s.db.write(ctx, b.digest(), func(tx *transaction) error {
+		student, err := tx.student(b)
+		if err == nil && student == "" {
+			student, err = tx.newStudent(b)
+		}
+		if err != nil {
+			return err
+		}
+		// This changes nothing, but it locks the student.
+		if err := tx.exec("UPDATE students SET revision = revision WHERE id = $1", student); err != nil {
+			return err
+		}
+		var latest model.Progress
+		if err := loadLatest(tx, student, []string{program.Exercise}, &latest); err != nil {
+			return err
+		}
+		if err := check(latest); err != nil {
+			return err
+		}
+		_, err = add(tx, student, model.Progress{Programs: []model.Program{program}}, timesGivenAgain)
+		return err
+	})
+}
+
 // importBatch is how many attempts an import stores at once. Other students' saves come between its batches.
 const importBatch = 50
 

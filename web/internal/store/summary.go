@@ -28,16 +28,25 @@ func loadSummary(tx *transaction, student string, sum *model.Summary) (err error
 	)
 }
 
-// Latest returns the last attempt and the saved programs that a browser's student has for each of some exercises.
+// attemptsBack is how many attempts Latest reads of each sort. One would not do, since the last may be in another language.
+const attemptsBack = 10
+
+// Latest returns what a browser's student has for each of some exercises: the saved programs,
+// the last few attempts that failed, and the last few that passed. They are in no order.
 func (s Progress) Latest(ctx context.Context, b Browser, exercises []string) (p model.Progress, err error) {
-	err = s.readStudent(ctx, b, func(tx *transaction, student string) error {
-		for _, id := range exercises {
-			if err := list(tx, &p.Attempts, attemptFields, selectAttempts+"WHERE student = $1 AND exercise = $2 ORDER BY last_at DESC, digest DESC LIMIT 1", student, id); err != nil {
+	err = s.readStudent(ctx, b, func(tx *transaction, student string) error { return loadLatest(tx, student, exercises, &p) })
+	return p, err
+}
+
+func loadLatest(tx *transaction, student string, exercises []string, p *model.Progress) error {
+	for _, id := range exercises {
+		for _, verdict := range []string{"xp = 0", "xp > 0"} {
+			query := selectAttempts + "WHERE student = $1 AND exercise = $2 AND " + verdict + " ORDER BY last_at DESC, digest DESC LIMIT $3"
+			if err := list(tx, &p.Attempts, attemptFields, query, student, id, attemptsBack); err != nil {
 				return err
 			}
 		}
-		args := []any{student}
-		return list(tx, &p.Programs, programFields, "SELECT exercise, language, source, saved_at FROM programs WHERE student = $1 AND exercise IN "+inList(&args, exercises), args...)
-	})
-	return p, err
+	}
+	args := []any{student}
+	return list(tx, &p.Programs, programFields, "SELECT exercise, language, source, saved_at FROM programs WHERE student = $1 AND exercise IN "+inList(&args, exercises), args...)
 }

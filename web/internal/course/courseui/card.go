@@ -3,6 +3,7 @@ package courseui
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/course/progress"
+	"github.com/acklab/acklab/web/internal/stage/player"
 	"github.com/acklab/acklab/web/internal/stage/stageui"
 	"github.com/acklab/acklab/web/internal/ui"
 )
@@ -22,10 +24,32 @@ type Card struct {
 	Hints    []string // those that were asked for
 	Verdict  *lessons.Verdict
 	Earned   int
+	Revision string // of the answer that a request has saved, or ""
 }
 
 func (p Page) card(e *lessons.Exercise) Card {
-	return Card{Page: p, Exercise: e.In(p.Language), Parts: p.Forms[e.ID]}
+	return Card{Page: p, Exercise: e.In(p.Language), Parts: p.Forms[e.ID].Parts, Verdict: p.Predictions[e.ID]}
+}
+
+// passingParts is the visitor's latest answer that passed, as JSON, unless the form holds one that did.
+func (c Card) passingParts() string {
+	passes := c.Forms[c.Exercise.ID].Passes
+	if passes == nil || slices.ContainsFunc(passes, func(a lessons.Answer) bool { return slices.Equal(a.Parts, c.Parts) }) {
+		return ""
+	}
+	text, _ := json.Marshal(passes[0].Parts) // strings always marshal
+	return string(text)
+}
+
+// passingRun is the address of the visitor's latest run that passed a stage exercise, or "".
+func (c Card) passingRun() string {
+	form, passes := c.Exercise.Form, c.Forms[c.Exercise.ID].Passes
+	if form.OnStage == nil || passes == nil {
+		return ""
+	}
+	workers := sim.Workers{Language: progress.LanguageOfRun(passes[0])}
+	options := stage.Options{Exercise: form.OnStage.ID, Workers: workers, Actions: passes[0].Actions}
+	return ReplayPath(&lessons.Replay{Scenario: form.Scenario, Options: options, Frame: player.LastFrame})
 }
 
 // RenderRegions returns the parts of the card, and of its page, that a request has changed.

@@ -17,12 +17,15 @@ type Page struct {
 	*progress.Standing
 	Now          time.Time
 	IsInstructor bool
-	Language     string              // of programs, where there is a choice
-	Mistakes     []error             // of files that did not load
-	Warning      string              // why progress is not safe, or ""
-	ContentID    string              // set if the page should reload when the files change
-	Forms        map[string][]string // what each exercise of the lesson on show last held, by its ID
-	Query        string              // of a search
+	Language     string  // of programs, where there is a choice
+	Mistakes     []error // of files that did not load
+	Warning      string  // why progress is not safe, or ""
+	ContentID    string  // set if the page should reload when the files change
+	Query        string  // of a search
+
+	// What the visitor has left in the lesson on show, by the ID of each exercise.
+	Forms       map[string]progress.Form
+	Predictions map[string]*lessons.Verdict // of those that have been made
 }
 
 func termPath(t *lessons.Term) string { return "/glossary#" + t.ID }

@@ -137,14 +137,14 @@ func ProgressPage(p Page, t Transfer) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if words := doneWords[t.Done]; words != "" && t.RecoveryLink == "" {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"result done\" role=\"status\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"result done\" role=\"status\" data-forgotten>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var7 string
 				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(words)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/course/courseui/progress.templ`, Line: 45, Col: 48}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/course/courseui/progress.templ`, Line: 45, Col: 63}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 				if templ_7745c5c3_Err != nil {
@@ -183,12 +183,12 @@ func ProgressPage(p Page, t Transfer) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if t.RecoveryLink != "" {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<section id=\"leave\"><h2>On a shared computer</h2><p>Keep your recovery link first, since it is your way back. When you leave, this browser forgets you, and the server keeps your progress and your classes.</p><form method=\"post\" action=\"/progress/leave\"><button>Leave this computer</button></form></section>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<section id=\"leave\"><h2>On a shared computer</h2><p>Keep your recovery link first, since it is your way back. When you leave, this browser forgets you, and the server keeps your progress and your classes. What only this browser has is removed: answers and runs that you have not had checked, and edits under “Every crash”.</p><form method=\"post\" action=\"/progress/leave\" data-forgets><button>Leave this computer</button></form></section>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<section><h2>Carry it to another server</h2><p>The file has your answers, programs and flashcards. An import grades each answer again, and adds it to what is here.</p><p><a class=\"button\" href=\"/progress/export\" download>Export a file</a></p><form class=\"buttons\" method=\"post\" action=\"/progress/import\" enctype=\"multipart/form-data\"><input type=\"file\" name=\"file\" accept=\".json,application/json\" aria-label=\"An exported file\" required> <button>Import</button></form></section><section><h2>Delete it</h2><details><summary>Delete all of my progress…</summary><form method=\"post\" action=\"/progress/delete\"><p>It goes from this server, for every browser that shares it, you leave your classes, and your recovery links stop working. Only an exported file can bring it back.</p><button class=\"danger\">Delete it for good</button></form></details></section></main>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<section><h2>Carry it to another server</h2><p>The file has your answers, programs and flashcards. An import grades each answer again, and adds it to what is here.</p><p><a class=\"button\" href=\"/progress/export\" download>Export a file</a></p><form class=\"buttons\" method=\"post\" action=\"/progress/import\" enctype=\"multipart/form-data\"><input type=\"file\" name=\"file\" accept=\".json,application/json\" aria-label=\"An exported file\" required> <button>Import</button></form></section><section><h2>Delete it</h2><details><summary>Delete all of my progress…</summary><form method=\"post\" action=\"/progress/delete\" data-forgets><p>It goes from this server, for every browser that shares it, you leave your classes, and your recovery links stop working. Only an exported file can bring it back.</p><button class=\"danger\">Delete it for good</button></form></details></section></main>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

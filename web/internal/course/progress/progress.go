@@ -2,9 +2,7 @@
 package progress
 
 import (
-	"encoding/json"
 	"slices"
-	"time"
 
 	"github.com/acklab/acklab/lessons"
 	"github.com/acklab/acklab/web/internal/model"
@@ -86,27 +84,6 @@ func (s *Standing) Next() *lessons.Exercise {
 		}
 	}
 	return nil
-}
-
-// Forms returns what a student last had in the form of each exercise, in a language, by its ID.
-// latest has at most one attempt at each.
-func Forms(latest model.Progress, exercises []*lessons.Exercise, language string) map[string][]string {
-	forms := map[string][]string{}
-	for _, e := range exercises {
-		shown, answered := e.In(language), time.Time{}
-		for _, a := range latest.Attempts {
-			var answer lessons.Answer
-			if a.Exercise == e.ID && json.Unmarshal([]byte(a.Answer), &answer) == nil && e.For(answer) == shown {
-				forms[e.ID], answered = answer.Parts, a.Last
-			}
-		}
-		for _, p := range latest.Programs {
-			if p.Exercise == e.ID && e.In(p.Language) == shown && !p.Saved.Before(answered) {
-				forms[e.ID], answered = []string{p.Source}, p.Saved
-			}
-		}
-	}
-	return forms
 }
 
 // IDs lists those of some exercises.

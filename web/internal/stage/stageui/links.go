@@ -28,11 +28,14 @@ func (p Page) nextPage() (label, path string) {
 }
 
 // TaskPath is the address of the editor in which a task is begun.
-func TaskPath(sc *sim.Scenario) string {
-	if slices.ContainsFunc(sc.Programs, func(p sim.Program) bool { return p.Name == "starter" }) {
-		return explorerPath(sc, sim.Workers{Program: "starter"})
+func TaskPath(sc *sim.Scenario) string { return explorerPath(sc, sim.Workers{Program: StarterOf(sc)}) }
+
+// StarterOf names the program that a student begins with, or is "" if the scenario has none for that.
+func StarterOf(sc *sim.Scenario) string {
+	if isEditable(sc, "starter") {
+		return "starter"
 	}
-	return explorerPath(sc, sim.Workers{})
+	return ""
 }
 
 // fromExplorer reports whether the run is a replay or has an edit, and so belongs to a table.
