@@ -1,7 +1,6 @@
 package lessons
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -117,7 +116,7 @@ func (g commandBlanksGrader) compare(got, want *blockResult) Verdict {
 			steps[i].hidden = false
 		}
 		if !verdict.Passed {
-			verdict.Notes = []Note{{Subject: "It got", Text: shownReplies(got.events[i]) + ", and the task needs " + shownReplies(want.events[i]) + "."}}
+			verdict.Notes = differences(got.events[i], want.events[i])
 			for before := range g.firstBlank {
 				steps[before].hidden = false
 			}
@@ -136,15 +135,4 @@ func replies(events []stage.Event) []string {
 		}
 	}
 	return all
-}
-
-// shownReplies is Markdown.
-func shownReplies(events []stage.Event) string {
-	var all []string
-	for _, e := range events {
-		if e.Reply != nil {
-			all = append(all, code(clip(e.Reply.String())))
-		}
-	}
-	return cmp.Or(strings.Join(all, " and "), "no reply")
 }

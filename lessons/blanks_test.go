@@ -25,7 +25,9 @@ func TestEveryWrongBlankSaysWhatDiffers(t *testing.T) {
 		{"worker-read-args", `">" | 2i | redis.Nil`, "failed", "needs a duration here"},
 		{"worker-read-args", `">" | 2 * time.Second | redis.ErrNil`, "failed", "right as far as ` redis. `"},
 		{"worker-add-args", "MaxLen | Approx | Err", "failed", "missing at its end"},
-		{"streams-outage-window", "6000-0 | 9000-0", "failed", "and the task needs ` [[6000-0, [order, order-2]], [9000-0, [order, order-3]], [9000-1"},
+		{"streams-outage-window", "6000-0 | 9000-0", "failed", "` 9000-1 order order-4 `."},
+		{"streams-outage-window", "- | 9000", "failed", "should not have"},
+		{"streams-outage-window", "1 | 2", "failed", "` [[6000-0, [order, order-2]], [9000-0, [order, order-3]], [9000-1"},
 		{"retention-last-minute", "minid | 60000", "failed", "a moment in 1970"},
 	} {
 		answer := lessons.Answer{Parts: strings.Split(c.fills, " | ")}

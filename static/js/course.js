@@ -40,5 +40,8 @@ async function follow() {
   setTimeout(follow, 1000);
 }
 
+// This page answers a file, which a reload must not send again.
+if (location.pathname === "/progress/import") history.replaceState(null, "", "/progress");
+
 if (page.dataset.edition) void follow();
 page.dataset.ready = "";

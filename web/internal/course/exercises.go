@@ -120,8 +120,8 @@ func (h *Exercises) SaveProgram(r *http.Request, card *courseui.Card) error {
 	return h.saveProgram(r, card)
 }
 
-// Repair returns the actions with which the context's visitor last passed a link's exercise, in the link's language, or nil.
-func (h *Exercises) Repair(ctx context.Context, link player.Link) ([]stage.Action, error) {
+// Repairs returns links to the last few runs with which the context's visitor passed a link's exercise, the newest first.
+func (h *Exercises) Repairs(ctx context.Context, link player.Link) (repairs []player.Link, err error) {
 	for _, e := range h.Content.Load().Course.Exercises() {
 		if !embeds(e, link) {
 			continue
@@ -131,12 +131,12 @@ func (h *Exercises) Repair(ctx context.Context, link player.Link) ([]stage.Actio
 			return nil, err
 		}
 		for _, pass := range progress.FormOf(latest, e, "").Passes {
-			if !link.Bilingual() || progress.LanguageOfRun(pass) == link.Workers.Language {
-				return pass.Actions, nil
-			}
+			repair := player.Link{Scenario: link.Scenario, Exercise: link.Exercise, Actions: pass.Actions, Frame: player.LastFrame}
+			repair.Workers.Language = progress.LanguageOfRun(pass)
+			repairs = append(repairs, repair)
 		}
 	}
-	return nil, nil
+	return repairs, nil
 }
 
 // KeepStageAttempt records an exercise that was graded on a stage, for each lesson that embeds it. The actions are graded

@@ -32,7 +32,11 @@ func checkRevision(r *http.Request, card *courseui.Card, latest model.Progress) 
 }
 
 // makeCurrent comes before a card's parts are graded. It saves a program. Any other answer is saved by its attempt, so it only checks that.
+// A request that does not say what it replaces is not a page's, and has no editor to save.
 func (h *Exercises) makeCurrent(r *http.Request, card *courseui.Card) error {
+	if !r.URL.Query().Has("replaces") {
+		return nil
+	}
 	if progress.HasEditor(card.Exercise) {
 		return h.saveProgram(r, card)
 	}

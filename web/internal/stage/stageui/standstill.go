@@ -24,11 +24,15 @@ func (p Page) standstills() (notes []string) {
 			notes = append(notes, fmt.Sprintf("Your `PUBLISH` reached nobody: %s had started, but had not yet subscribed. It has now, but Redis kept no copy.", name))
 		case missedSetID(p.Frame, a):
 			notes = append(notes, fmt.Sprintf("%s is still blocked in `XREADGROUP`, since `XGROUP SETID` wakes no reader. %s", name, p.howToWake()))
-		case p.Graded && (a.State == "running" || a.State == "working"):
+		case p.Graded && !stage.Reached(p.Frame.Goal) && hasMoreToDo(a):
 			notes = append(notes, fmt.Sprintf("%s has more to do. %s", name, p.howToMove()))
 		}
 	}
 	return notes
+}
+
+func hasMoreToDo(a stage.Actor) bool {
+	return a.State == "running" || a.State == "working" || a.State == "blocked" && len(a.Inbox) > 0
 }
 
 func notSubscribed(a stage.Actor) string {
