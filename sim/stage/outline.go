@@ -48,9 +48,6 @@ func Outline(ctx context.Context, sc *sim.Scenario, opts Options) (outline []Fra
 // summarize describes a frame. seen holds the bad fates that have been marked in this part.
 func summarize(s *play.Moment, verdicts []fate.Verdict, seen map[sim.Fate]bool) FrameSummary {
 	b := FrameSummary{Quiet: s.Loud == nil && s.Quiet != nil && !s.Settled && !s.Acted}
-	if s.Loud != nil {
-		b.Text = words.Event(s.Loud)
-	}
 	switch {
 	case s.Loud != nil && s.Loud.Kind == play.PartBegan:
 		clear(seen)
@@ -61,6 +58,9 @@ func summarize(s *play.Moment, verdicts []fate.Verdict, seen map[sim.Fate]bool) 
 		b.Mark = "fault"
 	case s.Acted:
 		b.Mark = "action"
+	}
+	if b.Mark != "" && b.Text == "" && s.Loud != nil {
+		b.Text = words.Event(s.Loud)
 	}
 	for _, v := range verdicts {
 		if v.Fate == fate.Waiting || v.Fate == fate.Done || v.InFlight || seen[v.Fate] {

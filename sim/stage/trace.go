@@ -30,10 +30,13 @@ type Event struct {
 }
 
 // Reply is what Redis answered.
-type Reply struct{ value resp.Value }
+type Reply struct {
+	value resp.Value
+	line  string
+}
 
 // String returns the reply on one line, as a scenario's `reply` would give it.
-func (r Reply) String() string { return r.value.String() }
+func (r Reply) String() string { return r.line }
 
 // CLI returns the reply as redis-cli prints it.
 func (r Reply) CLI() string { return r.value.CLI() }
@@ -52,11 +55,14 @@ type trace struct {
 	whole bool
 	kept  []traced
 	size  int64 // of what is kept
+	// told has the first of kept in words, which are found only when someone looks. Frames share it, so it is only appended to.
+	told []Event
 }
 
 type traced struct {
-	world.Event
+	event   *world.Event // nil once it has been told, unless it is the last
 	meaning string
+	quiet   bool
 	size    int64
 }
 
@@ -70,10 +76,10 @@ func (t *trace) add(e world.Event, meaning string) {
 		case play.Said, play.Asked, play.Expected:
 			return
 		case play.PartBegan:
-			t.kept, t.size = nil, 0
+			t.kept, t.told, t.size = nil, nil, 0
 		}
 		quiet := 0
-		for e.Quiet && quiet < len(t.kept) && t.kept[len(t.kept)-1-quiet].Quiet {
+		for e.Quiet && quiet < len(t.kept) && t.kept[len(t.kept)-1-quiet].quiet {
 			quiet++
 		}
 		if quiet >= quietRun {
@@ -85,17 +91,19 @@ func (t *trace) add(e world.Event, meaning string) {
 		abridge(&e)
 	}
 	size := play.EventSize(&e) + int64(len(meaning))
-	t.kept, t.size = append(t.kept, traced{e, meaning, size}), t.size+size
+	t.kept, t.size = append(t.kept, traced{&e, meaning, e.Quiet, size}), t.size+size
 }
 
 func (t *trace) remove(i int) {
 	t.size -= t.kept[i].size
-	if i > 0 {
-		t.kept = slices.Delete(t.kept, i, i+1)
-		return
+	t.kept = slices.Delete(t.kept, i, i+1)
+	switch {
+	case i >= len(t.told):
+	case i == 0:
+		t.told = t.told[1:]
+	default:
+		t.told = slices.Concat(t.told[:i], t.told[i+1:])
 	}
-	t.kept[0] = traced{}
-	t.kept = t.kept[1:]
 }
 
 // abridge cuts an event down to what a log has room for.
@@ -131,15 +139,18 @@ func (t *trace) last() *world.Event {
 	if len(t.kept) == 0 {
 		return nil
 	}
-	return &t.kept[len(t.kept)-1].Event
+	return t.kept[len(t.kept)-1].event
 }
 
+// events returns what is kept. The result must not be changed.
 func (t *trace) events() []Event {
-	events := make([]Event, len(t.kept))
-	for i, e := range t.kept {
-		events[i] = publicEvent(&e.Event, e.meaning)
+	for i := len(t.told); i < len(t.kept); i++ {
+		t.told = append(t.told, publicEvent(t.kept[i].event, t.kept[i].meaning))
+		if i > 0 {
+			t.kept[i-1].event = nil
+		}
 	}
-	return events
+	return slices.Clip(t.told)
 }
 
 func publicEvent(e *world.Event, meaning string) Event {
@@ -150,7 +161,7 @@ func publicEvent(e *world.Event, meaning string) Event {
 	}
 	switch e.Kind {
 	case world.Command, world.Reply, world.LostReply, world.Message, world.Database:
-		event.Reply = &Reply{e.Reply}
+		event.Reply = &Reply{e.Reply, e.Reply.String()}
 	}
 	return event
 }

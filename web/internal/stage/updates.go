@@ -65,9 +65,9 @@ type updater struct {
 	frameTimes prometheus.Observer
 	open       func() (Source, error)
 
-	source   Source            // nil until it could be opened
-	shown    map[string]string // the regions that the page has
-	inOutage bool              // the page has been told that Redis is away
+	source   Source // nil until it could be opened
+	screen   stageui.Screen
+	inOutage bool // the page has been told that Redis is away
 }
 
 func (u *updater) serve() {
@@ -158,14 +158,17 @@ func (u *updater) send(op string, failure error) error {
 		update.Final = true
 		return errors.Join(failure, u.conn.Write(update))
 	}
-	if u.source != nil {
-		page := u.source.Page()
-		regions, err := page.RenderRegions(u.ctx, u.shown)
-		if err != nil {
-			return problem.Report(u.ctx, err)
-		}
-		update.Regions, update.Place = ui.Changes(u.shown, regions), new(page.Place())
-		u.shown = regions
+	if u.source == nil {
+		return u.conn.Write(update)
 	}
-	return u.conn.Write(update)
+	page := u.source.Page()
+	var writing error
+	drawing := u.screen.Show(u.ctx, page, func(changed map[string]ui.HTML) {
+		update.Regions, update.Place = changed, new(page.Place())
+		writing = u.conn.Write(update)
+	})
+	if drawing != nil {
+		return problem.Report(u.ctx, drawing)
+	}
+	return writing
 }

@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"io"
+	"iter"
 	"strings"
 	"sync"
 
@@ -41,18 +42,38 @@ func (m *Memo[K, V]) Get(key K, work func() (V, int, error)) (V, error) {
 
 // Cached returns a component that draws each value only once. Such a component takes nothing else, so it cannot go stale.
 func Cached[K comparable](draw func(K) templ.Component) func(K) templ.Component {
-	var m Memo[K, string]
+	write := cachedWriter(draw)
 	return func(key K) templ.Component {
+		return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error { return write(ctx, w, key) })
+	}
+}
+
+// CachedEach is [Cached] for a list of values, each of which is drawn in turn.
+func CachedEach[K comparable](draw func(K) templ.Component) func(iter.Seq[K]) templ.Component {
+	write := cachedWriter(draw)
+	return func(keys iter.Seq[K]) templ.Component {
 		return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
-			html, err := m.Get(key, func() (string, int, error) {
-				var b strings.Builder
-				err := draw(key).Render(ctx, &b)
-				return b.String(), 2*b.Len() + 200, err // the key is about as large again
-			})
-			if err == nil {
-				_, err = io.WriteString(w, html)
+			for key := range keys {
+				if err := write(ctx, w, key); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
+	}
+}
+
+func cachedWriter[K comparable](draw func(K) templ.Component) func(context.Context, io.Writer, K) error {
+	var m Memo[K, string]
+	return func(ctx context.Context, w io.Writer, key K) error {
+		html, err := m.Get(key, func() (string, int, error) {
+			var b strings.Builder
+			err := draw(key).Render(ctx, &b)
+			return b.String(), 2*b.Len() + 200, err // the key is about as large again
+		})
+		if err == nil {
+			_, err = io.WriteString(w, html)
+		}
+		return err
 	}
 }

@@ -1,6 +1,10 @@
 package fate
 
-import "github.com/acklab/acklab/sim/internal/engine/scenario"
+import (
+	"slices"
+
+	"github.com/acklab/acklab/sim/internal/engine/scenario"
+)
 
 // Fate is what has become of a message.
 type Fate string
@@ -40,6 +44,7 @@ func (l *Ledger) Verdicts(redis Redis) []Verdict {
 			return l.producedVerdicts(j, redis)
 		}
 		at := l.locate(j, redis)
+		all = slices.Grow(all, len(l.Messages.names))
 		for _, name := range l.Messages.names {
 			if !l.Messages.owedFor(j, name) {
 				continue

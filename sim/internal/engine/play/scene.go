@@ -44,9 +44,9 @@ func (m *Moment) note(e world.Event) {
 		return
 	}
 	if e.Quiet {
-		m.Quiet = &e
+		m.Quiet = new(e)
 	} else if m.Loud == nil {
-		m.Loud, m.size = &e, EventSize(&e)
+		m.Loud, m.size = new(e), EventSize(&e)
 	}
 }
 

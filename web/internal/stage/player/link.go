@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/url"
 	"strconv"
+	"sync"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
@@ -120,15 +121,22 @@ func marshal(actions []stage.Action) []byte {
 	return text
 }
 
+// packers are kept, since each takes a megabyte.
+var packers = sync.Pool{New: func() any {
+	w, _ := flate.NewWriter(nil, flate.DefaultCompression) // the level is valid
+	return w
+}}
+
 // pack deflates data, and writes it in URL-safe base 64.
 func pack(data []byte) string {
 	if len(data) == 0 {
 		return ""
 	}
 	var packed bytes.Buffer
-	// None of these can fail: the level is valid, and so is any write to a buffer.
-	w, _ := flate.NewWriter(&packed, flate.DefaultCompression)
-	_, _ = w.Write(data)
+	w := packers.Get().(*flate.Writer)
+	defer packers.Put(w)
+	w.Reset(&packed)
+	_, _ = w.Write(data) // a buffer takes any write
 	_ = w.Close()
 	return base64.RawURLEncoding.EncodeToString(packed.Bytes())
 }

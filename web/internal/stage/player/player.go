@@ -64,17 +64,24 @@ func (p *Player) Close() {
 func (p *Player) State() *State {
 	s := p.state()
 	s.Link, s.Backend, s.Frame, s.Outline, s.Query = p.link, p.backend.String(), p.frame, p.outline, maps.Clone(p.query)
-	s.View, s.History = p.view, p.history
+	s.View, s.History, s.Answer = p.view, p.history, p.choice()
 	if p.frame.Index > 0 {
 		s.Query.Set("at", strconv.Itoa(p.frame.Index))
 	}
-	if q := p.frame.Question; q != nil {
-		if choice, ok := p.answers[q.ID]; ok && choice < len(q.Choices) {
-			s.Answer = choice
-		}
-	}
 	return s
 }
+
+// choice is the one made at the frame's question, or -1.
+func (p *Player) choice() int {
+	if q := p.frame.Question; q != nil {
+		if choice, ok := p.answers[q.ID]; ok && choice < len(q.Choices) {
+			return choice
+		}
+	}
+	return -1
+}
+
+func (p *Player) held() bool { return p.frame.Question != nil && p.choice() < 0 }
 
 // Plays reports whether a link is to some frame of the Player's run.
 func (p *Player) Plays(l Link) bool {
@@ -158,7 +165,7 @@ func (p *Player) setView(view View) error {
 
 // next goes one frame on, unless a question holds it.
 func (p *Player) next() error {
-	if p.State().Held() {
+	if p.held() {
 		return nil
 	}
 	return p.seek(p.frame.Index + 1)
@@ -166,7 +173,7 @@ func (p *Player) next() error {
 
 // step is next, but it crosses a stretch of quiet frames in one go.
 func (p *Player) step() error {
-	if p.State().Held() {
+	if p.held() {
 		return nil
 	}
 	return p.seek(p.outline.stepFrom(p.frame.Index, 1))
@@ -210,7 +217,7 @@ func (p *Player) answer(choice int) error {
 	if q == nil || choice < 0 || choice >= len(q.Choices) {
 		return problem.Invalid("there is no choice %d here", choice+1)
 	}
-	if p.State().Held() {
+	if p.held() {
 		p.answers[q.ID] = choice
 	}
 	return nil

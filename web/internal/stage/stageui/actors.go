@@ -17,15 +17,19 @@ func isDown(a stage.Actor) bool {
 const closedShown = 2
 
 // shownActors lists the workers, or else the clients.
-func shownActors(actors []stage.Actor, workers bool) []stage.Actor {
+func shownActors(actors []stage.Actor, workers bool) (shown []stage.Actor) {
 	closed := 0
-	return slices.DeleteFunc(slices.Clone(actors), func(a stage.Actor) bool {
+	for _, a := range actors {
 		if a.Outside && isDown(a) {
-			closed++
-			return !workers || closed > closedShown
+			if closed++; closed > closedShown {
+				continue
+			}
 		}
-		return isWorker(a) != workers
-	})
+		if isWorker(a) == workers {
+			shown = append(shown, a)
+		}
+	}
+	return shown
 }
 
 // isGone reports whether a consumer's name is that of an actor which has stopped, and of no other.

@@ -2,64 +2,92 @@ package stageui
 
 import (
 	"context"
+	"iter"
 	"maps"
+	"reflect"
+	"slices"
 
-	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/web/internal/stage/player"
+	"github.com/a-h/templ"
+
+	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web/internal/ui"
 )
 
-func (p Page) regions() ui.Regions {
-	regions := ui.Regions{
-		"status":   status(p),
-		"caption":  caption(p),
-		"goal":     goal(p),
-		"clients":  clients(p),
-		"board":    board(p),
-		"diagram":  diagram(p),
-		"chart":    chart(p),
-		"workers":  workers(p),
-		"fates":    fates(p),
-		"timeline": timeline(p),
-		"go-live":  goLive(p),
-		"log":      log(p),
-		"sender":   senders(p),
-	}
-	if p.Presentation != nil {
-		regions["heading"] = title(p)
-		maps.Copy(regions, p.Presentation.Regions)
-	}
-	if p.Live != nil {
-		// Behind a proxy, a socket's Origin may be the first sign of where the visitor is.
-		regions["connect"] = connect(p)
-	}
-	return regions
+// region is a part of the stage that changes, by the ID of its element.
+type region struct {
+	id   string
+	draw func(Page) templ.Component
+	// same, if there is one, reports whether two frames of a run agree in all that draw reads.
+	same func(a, b *stage.Frame) bool
 }
 
-// frameKey is all that a frame depends on, in a run that has had no action or edit.
-type frameKey struct {
-	scenario      *sim.Scenario
-	exercise      *sim.Exercise
-	query         string
-	view          player.View
-	answer, hints int
-	graded        bool
+var stageRegions = []region{
+	{"status", status, nil},
+	{"caption", caption, nil},
+	{"goal", goal, nil},
+	{"clients", clients, nil},
+	{"board", board, sameBoard},
+	{"diagram", diagram, nil},
+	{"chart", chart, nil},
+	{"workers", workers, nil},
+	{"fates", fates, sameFates},
+	{"timeline", timeline, nil},
+	{"go-live", goLive, nil},
+	{"log", log, nil},
+	{"sender", senders, sameActors},
 }
 
-// RenderRegions returns the inside of each region. The result must not be changed: it shares memory with
-// those on show, which may be nil, and a frame of a script is drawn once for all who step through it.
-func (p Page) RenderRegions(ctx context.Context, shown map[string]string) (map[string]string, error) {
-	repeatable := p.Catalogue != nil && p.Repeatable
-	untouched := p.Actions == nil && p.Workers.Source == ""
-	if !repeatable || !untouched || p.Live != nil || p.Presentation != nil {
-		return p.regions().Render(ctx, shown)
-	}
-	frame := frameKey{p.Scenario, p.Exercise, p.Query.Encode(), p.View, p.Answer, len(p.Hints), p.Graded}
-	return p.frames.Get(frame, func() (drawn map[string]string, size int, err error) {
-		drawn, err = p.regions().Render(ctx, shown)
-		for _, html := range drawn {
-			size += len(html)
-		}
-		return drawn, size + len(frame.query), err
+func sameBoard(a, b *stage.Frame) bool {
+	return sameActors(a, b) && sameJobs(a.Jobs, b.Jobs) && reflect.DeepEqual(&a.Board, &b.Board)
+}
+
+func sameFates(a, b *stage.Frame) bool {
+	return sameJobs(a.Jobs, b.Jobs) && sameJobs(a.Before, b.Before)
+}
+
+func sameJobs(a, b []stage.Job) bool {
+	return slices.EqualFunc(a, b, func(a, b stage.Job) bool { return a.Name == b.Name && slices.Equal(a.Messages, b.Messages) })
+}
+
+// sameActors compares who there is, and who is down.
+func sameActors(a, b *stage.Frame) bool {
+	return slices.EqualFunc(a.Actors, b.Actors, func(a, b stage.Actor) bool {
+		return a.Name == b.Name && a.Alias == b.Alias && isDown(a) == isDown(b)
 	})
+}
+
+// regionsSince yields the regions that may differ from those of an earlier page, which may be the zero Page.
+func (p Page) regionsSince(earlier Page) iter.Seq2[string, templ.Component] {
+	return func(yield func(string, templ.Component) bool) {
+		// A presentation may have gone on to another run.
+		sameRun := earlier.State != nil && p.Presentation == nil
+		for _, r := range stageRegions {
+			if sameRun && r.same != nil && r.same(&earlier.Frame, &p.Frame) {
+				continue
+			}
+			if !yield(r.id, r.draw(p)) {
+				return
+			}
+		}
+		maps.All(p.ownRegions())(yield)
+	}
+}
+
+// ownRegions are those that only some stages have.
+func (p Page) ownRegions() ui.Regions {
+	switch {
+	case p.Presentation != nil:
+		regions := ui.Regions{"heading": title(p)}
+		maps.Copy(regions, p.Presentation.Regions)
+		return regions
+	case p.Live != nil:
+		// Behind a proxy, a socket's Origin may be the first sign of where the visitor is.
+		return ui.Regions{"connect": connect(p)}
+	}
+	return nil
+}
+
+// RenderRegions returns the inside of each region. It shares memory with those on show, which may be nil.
+func (p Page) RenderRegions(ctx context.Context, shown map[string]string) (map[string]string, error) {
+	return ui.Regions(maps.Collect(p.regionsSince(Page{}))).Render(ctx, shown)
 }

@@ -1,0 +1,3 @@
+package stageui
+
+type frameKey struct{}
