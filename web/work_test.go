@@ -121,6 +121,13 @@ func TestAnAnswerIsShownOnlyOnRequest(t *testing.T) {
 	b.audit(axe, "the page before a repair", bothWays...)
 	b.click("#reveal")
 	b.await("#begin")
+
+	// This task has two programs to write, and the answer to one runs beside the other.
+	b.navigate(v.base + "/scenarios/failover/explore?language=python")
+	const lines = `document.querySelector("#others code").checkVisibility()`
+	b.until("!" + lines)
+	b.click("#others .show-answer")
+	b.until(lines)
 }
 
 // inFrame is the document of an exercise's stage.
