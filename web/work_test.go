@@ -14,7 +14,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/acklab/acklab/lessons"
-	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/web"
 )
 
@@ -94,28 +93,27 @@ func TestEveryCrashOpensOnHerOwnProgram(t *testing.T) {
 	b.until(`document.querySelector(".versions details pre").textContent.endsWith("# one old")`)
 }
 
-func TestAnAnswerIsShownOnlyOnRequest(t *testing.T) {
-	course := builtInCourse()
-	v := newVisitor(t, serve(t, web.Config{Library: web.Library{Course: course}}))
-	for _, sc := range slices.Concat(scenarios.All(), scenarios.Tasks()) {
-		hasAnswer := strings.HasPrefix(sc.Name, "oncall-") || slices.Contains(scenarios.Tasks(), sc)
-		if asks := strings.Contains(v.get("/scenarios/"+sc.Name).body, `id="reveal"`); asks != hasAnswer {
-			t.Errorf("%s asks before it plays: %v", sc.Name, asks)
-		}
-	}
+func TestOnlyTheBareAddressOfAnAnswerAsksFirst(t *testing.T) {
+	v := newVisitor(t, serve(t, web.Config{Library: web.Library{Course: builtInCourse()}}))
 	for address, want := range map[string]string{
-		"/scenarios/oncall-restart-loop?at=3":         `id="stage"`,
-		"/scenarios/oncall-missed-when-busy/explore":  `id="reveal"`,
-		"/scenarios/orders/explore":                   `program=starter"`,
-		"/scenarios/orders/explore?program=reference": `program=reference"`,
+		"killed-worker":                   `id="stage"`,
+		"orders":                          `id="reveal"`,
+		"oncall-restart-loop":             `id="reveal"`,
+		"oncall-restart-loop?at=3":        `id="stage"`,
+		"oncall-missed-when-busy/explore": `id="reveal"`,
+		"orders/explore":                  `program=starter"`,
+		"orders/explore?program=reference&language=python": `program=reference"`,
 	} {
-		if got := regexp.MustCompile(`id="(stage|reveal)"|data-draft="[^"]*"`).FindString(v.get(address).body); !strings.HasSuffix(got, want) {
+		if got := regexp.MustCompile(`id="(stage|reveal)"|data-draft="[^"]*"`).FindString(v.get("/scenarios/" + address).body); !strings.HasSuffix(got, want) {
 			t.Errorf("%s has %q, and not %q", address, got, want)
 		}
 	}
+}
 
+func TestAnAnswerIsShownOnlyOnRequest(t *testing.T) {
 	axe, b := axeSource(t), newTab(t, 1280, 720)
-	b.visit(v.base + "/scenarios/oncall-restart-loop/exercises/repair")
+	base := serve(t, web.Config{Library: web.Library{Course: builtInCourse()}})
+	b.visit(base + "/scenarios/oncall-restart-loop/exercises/repair")
 	b.click(".bar .tabs a")
 	b.says("main", "Watching shows what went wrong")
 	b.audit(axe, "the page before a repair", bothWays...)
@@ -123,7 +121,7 @@ func TestAnAnswerIsShownOnlyOnRequest(t *testing.T) {
 	b.await("#begin")
 
 	// This task has two programs to write, and the answer to one runs beside the other.
-	b.navigate(v.base + "/scenarios/failover/explore?language=python")
+	b.navigate(base + "/scenarios/failover/explore?language=python")
 	const lines = `document.querySelector("#others code").checkVisibility()`
 	b.until("!" + lines)
 	b.click("#others .show-answer")

@@ -16,8 +16,16 @@ import { keepWork, recallWork } from "./memory.js";
  * @param {unknown} a
  * @param {unknown} b
  */
-export function same(a, b) {
+function same(a, b) {
   return JSON.stringify(a) === JSON.stringify(b);
+}
+
+/**
+ * A page is drawn without the empty lines at the end of a program.
+ * @param {string[]} parts
+ */
+function trimmed(parts) {
+  return parts.map((part) => part.trimEnd());
 }
 
 export class Draft {
@@ -74,7 +82,7 @@ export class Draft {
       if (kept) this.keep();
     } else if (kept.revision !== this.revision) {
       if (this.#setAside(kept.parts)) this.#store(null);
-    } else if (this.changed && kept.writer !== writer) {
+    } else if (this.changed && kept.writer !== writer && !same(trimmed(kept.parts), trimmed(this.#fields.read()))) {
       this.meet(kept);
     } else {
       this.#fields.write(kept.parts);
@@ -177,13 +185,17 @@ export class Draft {
   }
 
   #draw() {
+    const shown = this.#fields.read();
     if (this.#clash) {
-      const why = make("p", { role: "alert" }, make("b", {}, "You have another version of this, from another tab or visit."), " Nothing here is saved or checked until you choose. You keep both.");
+      const why = make("p", { role: "alert" }, make("b", {}, "You have another version of this, from another tab or visit."), " Choose which to go on with. You keep both.");
       const choices = [button("Use the other version", () => this.#decide(false)), button("Keep this one", () => this.#decide(true))];
-      this.panel.replaceChildren(make("div", { className: "clash" }, why, ...preview(this.#clash.other.parts, choices)));
+      // A long program may have pushed the choice out of sight.
+      const reminder = button("Two versions: choose one", () => choices[0].focus());
+      reminder.className = "reminder";
+      this.panel.replaceChildren(make("div", { className: "clash" }, why, ...preview(this.#clash.other.parts, shown, choices), reminder));
+      scrollToDifference(this.panel);
       return;
     }
-    const shown = this.#fields.read();
     /** @param {string[]} parts */
     const bringBack = (parts) => button("Bring it back", () => this.#swap(this.#fields.read(), parts));
     /** @param {string[]} parts */
@@ -193,8 +205,8 @@ export class Draft {
         this.#draw();
       });
     const others = this.#aside().filter((parts) => !same(parts, shown) && !same(parts, this.#passing));
-    const entries = others.map((parts) => entry("Another version of yours, set aside", preview(parts, [bringBack(parts), discard(parts)])));
-    if (this.#passing && !same(this.#passing, shown)) entries.push(entry("Your answer that passed", preview(this.#passing, [bringBack(this.#passing)])));
+    const entries = others.map((parts) => entry("Another version of yours, set aside", preview(parts, shown, [bringBack(parts), discard(parts)])));
+    if (this.#passing && !same(this.#passing, shown)) entries.push(entry("Your answer that passed", preview(this.#passing, shown, [bringBack(this.#passing)])));
     this.panel.replaceChildren(...entries);
   }
 }
@@ -208,11 +220,21 @@ function button(label, onclick) {
 }
 
 /**
+ * Shows a version, and marks its lines that the fields lack.
  * @param {string[]} parts
+ * @param {string[]} shown in the fields
  * @param {HTMLElement[]} buttons
  */
-function preview(parts, buttons) {
-  return [make("pre", { tabIndex: 0 }, parts.join("\n") || "(empty)"), make("div", { className: "links" }, ...buttons)];
+function preview(parts, shown, buttons) {
+  const known = new Set(shown.join("\n").split("\n"));
+  const lines = (parts.join("\n") || "(empty)").split("\n").flatMap((line) => ["\n", known.has(line) ? line : make("mark", {}, line)]);
+  return [make("pre", { tabIndex: 0 }, ...lines.slice(1)), make("div", { className: "links" }, ...buttons)];
+}
+
+/** @param {Element} around a preview */
+function scrollToDifference(around) {
+  const text = around.querySelector("pre");
+  text?.scrollTo(0, (text.querySelector("mark")?.offsetTop ?? 0) - text.clientHeight / 3);
 }
 
 /**
@@ -220,5 +242,7 @@ function preview(parts, buttons) {
  * @param {HTMLElement[]} content
  */
 function entry(title, content) {
-  return make("details", {}, make("summary", {}, title), ...content);
+  const details = make("details", {}, make("summary", {}, title), ...content);
+  details.addEventListener("toggle", () => scrollToDifference(details));
+  return details;
 }
