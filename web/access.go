@@ -15,6 +15,7 @@ type access int
 
 const (
 	machines   access = iota // anyone, even when the server is full, and with no cookie given
+	passersBy                // anyone, even when the server is full, and without taking a place
 	anyone                   // who has a place on the server
 	students                 // of the class in the address
 	instructor               // who holds the instructor's link
@@ -50,6 +51,9 @@ func (s *server) admit(r *http.Request, v *visitor.Visitor, who access) (done fu
 		return nil, err
 	}
 	v.IsInstructor = err == nil
+	if who == passersBy {
+		return func() {}, nil
+	}
 	if done, err = s.takeTurn(r, v); err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 // Who may use each route. A new route fails the test until it is listed.
 var (
 	forAnyone = []string{
-		"GET /static/{file...}", "GET /healthz", "GET /metrics", "GET /{$}", "GET /", "GET /scenarios",
+		"GET /static/{file...}", "GET /healthz", "GET /metrics", "GET /{$}", "GET /teach", "GET /test", "GET /", "GET /scenarios",
 		"GET /scenarios/{scenario}", "GET /scenarios/{scenario}/socket", "GET /scenarios/{scenario}/live",
 		"GET /scenarios/{scenario}/exercises/{exercise}", "GET /scenarios/{scenario}/exercises/{exercise}/socket", "GET /scenarios/{scenario}/exercises/{exercise}/live",
 		"GET /scenarios/{scenario}/explore", "POST /scenarios/{scenario}/explore", "POST /scenarios/{scenario}/project",

@@ -19,6 +19,7 @@ type handlers struct {
 	live     *stage.Live
 
 	layout     *course.Layout
+	home       *course.Home
 	lessons    *course.Lessons
 	exercises  *course.Exercises
 	flashcards *course.Flashcards
@@ -35,6 +36,7 @@ type handlers struct {
 
 func (s *server) newHandlers() (h handlers) {
 	h.layout = &course.Layout{Content: s.content, Store: s.store, Origin: s.origin, InMemory: s.Data == "" && s.Database == "", Reloads: s.Reloads != nil}
+	h.home = &course.Home{Content: s.content}
 	h.lessons = &course.Lessons{Content: s.content, Store: s.store}
 	h.exercises = &course.Exercises{Layout: h.layout, Content: s.content, Store: s.store}
 	h.flashcards = &course.Flashcards{Layout: h.layout, Store: s.store}

@@ -3,7 +3,6 @@ package web
 import (
 	"net/http"
 
-	"github.com/acklab/acklab/web/internal/paths"
 	"github.com/acklab/acklab/web/internal/problem"
 	"github.com/acklab/acklab/web/internal/respond"
 	"github.com/acklab/acklab/web/internal/stage"
@@ -31,7 +30,10 @@ func (s *server) routes() []route {
 		{"GET /healthz", machines, s.health},
 		{"GET /metrics", machines, s.metrics.serve},
 
-		{"GET /{$}", anyone, s.home},
+		{"GET /{$}", passersBy, page(h.home.Page)},
+		{"GET /teach", passersBy, page(h.home.Teach)},
+		{"GET /test", passersBy, page(h.home.Test)},
+
 		{"GET /scenarios", anyone, page(h.lessons.Scenarios)},
 		{"GET " + run, anyone, stage.Page(h.runs.Open)},
 		{"GET " + run + "/socket", anyone, h.updates.Socket(h.runs.Open)},
@@ -113,11 +115,6 @@ func (s *server) handler() http.Handler {
 		mux.Handle(route.pattern, s.serveRoute(route))
 	}
 	return s.metrics.observe(guard(mux, s.Host, s.origin), s.Log)
-}
-
-func (s *server) home(w http.ResponseWriter, r *http.Request) error {
-	http.Redirect(w, r, paths.Scenario(s.Library.Scenarios[0], nil), http.StatusFound)
-	return nil
 }
 
 func notFound(_ http.ResponseWriter, r *http.Request) error {

@@ -7,4 +7,5 @@ package ui
 var (
 	StageSheets  = []string{"base", "stage", "board", "actors", "fates", "console", "diagram", "chart", "explorer", "editor", "room"}
 	CourseSheets = []string{"base", "stage", "explorer", "editor", "course", "lesson", "exercise", "room", "class"}
+	HomeSheets   = []string{"base", "stage", "course", "class", "home"}
 )
