@@ -128,9 +128,9 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 3, say: Three orders arrive., id: arrived}
-  - {start: worker, say: "The worker reads order-1, acknowledges it, and sends its email."}
+  - {start: worker, say: "The worker starts. It will read each order, acknowledge it, and then send its email."}
   - {run: worker, until: XREADGROUP}
-  - {run: worker, until: work, say: It reads order-2 and acknowledges it. The email is next.}
+  - {run: worker, until: work, say: "order-1 has its email. The worker has read and acknowledged order-2, whose email is next."}
   - ask:
       question: The worker is about to be killed, and then restarted. What will become of order-2?
       choices:
@@ -138,8 +138,8 @@ steps:
         - {text: The restarted worker reads it again, why: "It was delivered once, so `>` will not offer it again."}
         - {text: Nobody ever emails it, correct: true, why: "It is delivered and not pending. To the group, that means finished."}
   - {kill: worker, say: It dies between the acknowledgement and the email.}
-  - {start: worker, say: "It comes back, and goes on with order-3."}
-  - wait: 2s
+  - {start: worker, say: It comes back.}
+  - {wait: 2s, say: It goes on with order-3.}
   - as: shop
     do: XPENDING orders workers
     reply: [0, null, null, null]

@@ -280,8 +280,8 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 2, say: Two orders arrive. The address of order-2 does not exist., id: arrived}
-  - {start: worker, say: "order-1 goes out. order-2 fails, so the worker acknowledges it, and is about to copy it to `orders:dlq`."}
-  - {run: worker, until: XADD}
+  - {start: worker, say: The worker starts.}
+  - {run: worker, until: XADD, say: "order-1 goes out. order-2 fails, so the worker acknowledges it, and is about to copy it to `orders:dlq`."}
   - ask:
       question: The worker is killed now, and restarted. Where does order-2 end up?
       choices:
@@ -289,8 +289,8 @@ steps:
         - {text: Claimed and tried again, why: "Only a pending entry can be claimed, and this one was acknowledged."}
         - {text: Nowhere that anyone will look, correct: true, why: "It is neither pending nor a dead letter. It looks like a success."}
   - {kill: worker, say: It dies between the two commands.}
-  - {start: worker, say: "It comes back, and finds nothing to claim."}
-  - wait: 12s
+  - {start: worker, say: It comes back.}
+  - {wait: 12s, say: It finds nothing to claim.}
   - {as: shop, do: XLEN orders:dlq, reply: 0}
   - expect: {done: [order-1], lost: [order-2]}
     say: No email, nothing pending and no dead letter. The code that was there to keep order-2 has **lost** it.
@@ -304,8 +304,8 @@ steps:
   - {run: worker, until: EXEC, say: "order-2 fails. Redis queues both commands, and runs neither before `EXEC`."}
   - {kill: worker, say: "The worker dies, and Redis throws the queued commands away. order-2 is still pending."}
   - expect: {stuck: [order-2], lost: 0}
-  - {start: worker, program: together, say: "It comes back, claims order-2, fails again, and this time reaches `EXEC`."}
-  - wait: 12s
+  - {start: worker, program: together, say: It comes back.}
+  - {wait: 12s, say: "It claims order-2, fails again, and this time reaches `EXEC`."}
   - {as: shop, do: XLEN orders:dlq, reply: 1}
   - expect: {done: [order-1], dead: [order-2], lost: 0, stuck: 0}
     say: One dead letter, and nothing pending. At every moment, order-2 was in exactly one of the two places.

@@ -207,10 +207,10 @@ explore:
 steps:
   - *group
   - *orders
-  - {start: worker, say: "The worker reads order-1, and dies."}
+  - {start: worker, say: The worker starts.}
   - {run: worker, until: work}
-  - kill: worker
-  - {start: worker, say: "It is restarted. Orders now arrive every four seconds, just as fast as it can email them."}
+  - {kill: worker, say: "It reads order-1, and dies."}
+  - {start: worker, say: "It is restarted. From now on an order will arrive every four seconds, just as fast as it can email them."}
   - start: customers
   - ask:
       question: The idle limit is 10 seconds. When will the worker claim order-1?
@@ -229,7 +229,7 @@ steps:
   - *orders
   - {start: worker, program: claims-first}
   - {run: worker, until: work}
-  - {kill: worker, say: "The same crash, and the same traffic."}
+  - {kill: worker, say: The same crash. The same traffic will follow.}
   - {start: worker, program: claims-first}
   - start: customers
   - wait: 11s

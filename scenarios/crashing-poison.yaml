@@ -261,8 +261,8 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 3, say: Three orders arrive. order-2 is so large that its email runs the worker out of memory.}
-  - {start: worker, say: "order-2 kills the worker. A supervisor restarts it after five seconds, and it goes on with order-3."}
-  - wait: 8s
+  - {start: worker, say: The worker starts.}
+  - {wait: 8s, say: "order-2 kills the worker. A supervisor restarts it after five seconds, and it goes on with order-3."}
   - ask:
       question: The program moves an order to `orders:dlq` once its third delivery has failed. When will order-2 get there?
       choices:

@@ -268,11 +268,11 @@ explore:
 steps:
   - *group
   - {as: shop, do: XADD orders * order order-1, say: An order arrives., id: arrived}
-  - {start: worker-1, say: "worker-1 reads it and sets a mark with `SET … NX`, which succeeds only for the first to try."}
-  - {run: worker-1, until: work}
+  - {start: worker-1, say: worker-1 starts.}
+  - {run: worker-1, until: work, say: "It reads the order and sets a mark with `SET … NX`, which succeeds only for the first to try."}
   - {kill: worker-1, say: It dies before it charges the card.}
-  - {start: worker-2, say: "worker-2 claims the order, finds the mark, and takes it for a repeat."}
-  - wait: 12s
+  - {start: worker-2, say: worker-2 starts.}
+  - {wait: 12s, say: "worker-2 claims the order, finds the mark, and takes it for a repeat."}
   - expect: {lost: [order-1], attempts: {order-1: 0}}
     say: The card is **never charged**. A mark before the work is an early acknowledgement by another name.
     id: skipped
@@ -290,8 +290,8 @@ steps:
         - {text: Charge the card again, correct: true, why: "There is no mark, so the order looks as if nobody had started on it."}
         - {text: Acknowledge it without charging, why: "It would need the mark for that, and worker-1 died before it set one."}
         - {text: Leave it pending, why: "The `XACK` is outside the `if`, so every order is acknowledged."}
-  - {start: worker-2, program: marks-after, say: "worker-2 claims the order, and finds no mark."}
-  - wait: 12s
+  - {start: worker-2, program: marks-after, say: worker-2 starts.}
+  - {wait: 12s, say: "worker-2 claims the order, and finds no mark."}
   - expect: {duplicated: [order-1]}
     say: The card is **charged twice**. The charge and the mark are in two systems, and a crash fits between them.
 
@@ -302,8 +302,8 @@ steps:
   - {start: worker-1, program: sends-a-key}
   - {run: worker-1, until: XACK}
   - {kill: worker-1, say: "Again worker-1 charges the card, and dies."}
-  - {start: worker-2, program: sends-a-key, say: "worker-2 claims the order and asks for the charge again, with the same key."}
-  - wait: 12s
+  - {start: worker-2, program: sends-a-key, say: worker-2 starts.}
+  - {wait: 12s, say: "worker-2 claims the order and asks for the charge again, with the same key."}
   - expect: {done: [order-1], attempts: {order-1: 2}, duplicated: 0}
     say: The service has seen that key, so it reports success and does nothing. Two deliveries, **one charge**.
     id: keyed

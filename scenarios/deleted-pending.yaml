@@ -209,11 +209,11 @@ steps:
   - {as: shop, do: "XADD orders {n}-0 order order-{n}", times: 3}
   - {start: worker-1, program: reports}
   - {run: worker-1, until: work}
-  - {kill: worker-1, say: "The same crash, and the same `XDEL`."}
-  - {as: ops, do: XDEL orders 2-0, reply: 1}
+  - {kill: worker-1}
+  - {as: ops, do: XDEL orders 2-0, reply: 1, say: "The same crash, and the same `XDEL`."}
   - wait: 60s
-  - {start: worker-2, program: reports, say: "worker-2 adds each deleted ID to `orders:missing`."}
-  - wait: 3s
+  - {start: worker-2, program: reports, say: worker-2 starts.}
+  - {wait: 3s, say: "worker-2 adds each deleted ID to `orders:missing`."}
   - {as: ops, do: XRANGE orders:missing - +, reply: [[_, [original_id, 2-0]]], say: "A person sees it. The shop's own records say that `2-0` was order-2."}
   - expect: {lost: [order-2]}
   - {as: shop, do: XADD orders * order order-2, say: The shop adds the order again.}

@@ -96,13 +96,13 @@ explore:
     - {as: shop, do: "XADD orders * order order-{n}", times: 3}
 steps:
   - start: mailer
-    say: The mailer starts at `$`, the end of the stream, and waits for what comes next.
-  - {run: mailer, until: blocked}
-  - {as: shop, do: XADD orders * order order-1, reply: 1700000000000-0, say: "order-1 arrives. The mailer emails it, and keeps its ID in the variable `cursor`."}
-  - wait: 2s
-  - {kill: mailer, say: "The mailer goes down for a deploy, and two more orders arrive."}
+    say: The mailer starts.
+  - {run: mailer, until: blocked, say: "It waits at `$`, the end of the stream, for what comes next."}
+  - {as: shop, do: XADD orders * order order-1, reply: 1700000000000-0, say: order-1 arrives.}
+  - {wait: 2s, say: "The mailer emails it, and keeps its ID in the variable `cursor`."}
+  - {kill: mailer, say: The mailer goes down for a deploy.}
   - {as: shop, do: XADD orders * order order-2}
-  - {as: shop, do: XADD orders * order order-3}
+  - {as: shop, do: XADD orders * order order-3, say: Two more orders arrive.}
   - expect: {done: [order-1], waiting: [order-2, order-3]}
   - ask:
       question: Both are safe in the stream. The mailer is about to start again. Which order will it email first?
@@ -110,10 +110,10 @@ steps:
         - {text: order-1, why: "That would take the cursor `0`. Look at what `cursor` is when the program starts."}
         - {text: order-2, why: "Its place was in a variable, which died with it. Redis does not remember an `XREAD`."}
         - {text: Neither of them, correct: true, why: "It starts at `$` again, and the end of the stream is now order-3."}
-  - {start: mailer, say: "It starts at `$` again. That now means order-3, so it waits for what comes **after** order-3."}
-  - {run: mailer, until: blocked, id: gap}
-  - {as: shop, do: XADD orders * order order-4, say: "order-4 gets its email, so everything looks healthy."}
-  - wait: 2s
+  - {start: mailer, say: The mailer comes back.}
+  - {run: mailer, until: blocked, id: gap, say: "It starts at `$` again. That now means order-3, so it waits for what comes **after** order-3."}
+  - {as: shop, do: XADD orders * order order-4, say: order-4 arrives.}
+  - {wait: 2s, say: "It gets its email, so everything looks healthy."}
   - expect: {done: [order-1, order-4], lost: [order-2, order-3], replies: {XLEN orders: 4}}
     say: The stream has all four orders. Two are **lost** all the same, because no reader will ask for them.
 
@@ -123,11 +123,11 @@ steps:
   - {run: mailer, until: blocked}
   - {as: shop, do: XADD orders * order order-1}
   - wait: 2s
-  - {kill: mailer, say: "The same deploy, and the same two orders."}
+  - {kill: mailer, say: The same deploy takes the mailer down.}
   - {as: shop, do: XADD orders * order order-2}
-  - {as: shop, do: XADD orders * order order-3}
+  - {as: shop, do: XADD orders * order order-3, say: The same two orders arrive.}
   - expect: {waiting: 2, replies: {"GET mailer:cursor": 1700000000000-0}}
-  - {start: mailer, program: saves-its-place, say: "It loads order-1's ID, and asks for what comes after that."}
+  - {start: mailer, program: saves-its-place, say: "The mailer comes back. It will load order-1's ID, and ask for what comes after that."}
   - wait: 3s
   - {as: shop, do: XADD orders * order order-4}
   - wait: 2s

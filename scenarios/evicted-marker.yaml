@@ -168,8 +168,8 @@ explore:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: XADD orders * order order-1}
-  - {start: biller, say: "The biller charges for order-1, and sets a mark that is to last a day."}
-  - {wait: 3s, id: marked}
+  - {start: biller, say: The biller starts.}
+  - {wait: 3s, id: marked, say: "It charges for order-1, and sets a mark that is to last a day."}
   - expect: {done: [order-1]}
   - ask:
       question: The policy is `volatile-lru`, and memory runs out. What can Redis evict?

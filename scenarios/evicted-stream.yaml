@@ -96,8 +96,8 @@ steps:
         - {text: The whole stream, correct: true, why: "`allkeys-lru` takes a key that has been unused for long, and nobody has touched `orders` lately."}
   - {redis: evict, say: "Redis deletes the stream, with its entries and its group. No client gets an error."}
   - {wait: 1s, say: "The append-only file is no help: it records the deletion."}
-  - {start: mailer, say: "In the morning the mailer gets **NOGROUP**."}
-  - {wait: 1s, id: evicted}
+  - {start: mailer, say: In the morning the mailer starts.}
+  - {wait: 1s, id: evicted, say: It gets **NOGROUP**.}
   - expect: {lost: [order-1, order-2, order-3]}
 
   - reset: With noeviction

@@ -186,7 +186,7 @@ explore:
   faults: [cut-replica, failover]
 steps:
   - {as: ops, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
-  - {start: shop, say: "The shop accepts an order every two seconds. The primary passes each write on to its **replica**."}
+  - {start: shop, say: The shop will accept an order every two seconds. The primary passes each write on to its **replica**.}
   - {wait: 1s, id: calm}
   - {redis: cut-replica, for: 30s, say: The network between the two fails. Nobody notices.}
   - ask:

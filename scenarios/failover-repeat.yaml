@@ -171,7 +171,7 @@ steps:
         - {text: It is finished, why: "That was written after the cut."}
         - {text: It is pending, why: "The read that made it pending came after the cut too."}
         - {text: It is new, correct: true, why: "The group's position is data like any other, and the replica has the old one."}
-  - {redis: failover, for: 5s, say: "The replica takes over, and the group is back at the start."}
+  - {redis: failover, for: 5s, say: "The primary is lost. The replica will take over, with the group back at the start."}
   - wait: 8s
   - expect: {duplicated: [order-1, order-2]}
     say: Both customers get a second email. The mailer did nothing wrong, and nothing in Redis shows a repeat.

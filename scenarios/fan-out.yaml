@@ -97,8 +97,8 @@ steps:
     times: 4
     say: "Four orders arrive. Each is owed two things: an email, and a place in the day's statistics."
     id: backlog
-  - {start: mailer, say: "The mailer and the counter both read through the group `workers`, each under its own name."}
-  - start: counter
+  - {start: mailer}
+  - {start: counter, say: "The mailer and the counter will both read through the group `workers`, each under its own name."}
   - ask:
       question: How many of the four customers will get an email?
       choices:
@@ -116,8 +116,8 @@ steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: XGROUP CREATE orders stats 0, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 4}
-  - {start: mailer, say: "The counter is late today. The mailer's group moves on, and `stats` stays where it is."}
-  - wait: 5s
+  - {start: mailer, say: "The counter is late today, so only the mailer starts."}
+  - {wait: 5s, say: "The mailer's group moves on, and `stats` stays where it is."}
   - expect: {job: email, done: 4}
   - {start: counter, program: in-stats, say: The counter starts. Its own group still has all four to deliver.}
   - wait: 5s

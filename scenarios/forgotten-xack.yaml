@@ -196,7 +196,7 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 3, say: Three orders arrive.}
-  - {start: worker, say: The worker reads each order and sends its email. Watch the pending list.}
+  - {start: worker, say: The worker starts. It will read each order and send its email. Watch the pending list.}
   - wait: 4s
   - as: shop
     do: XPENDING orders workers
@@ -230,7 +230,7 @@ steps:
   - {as: shop, do: "XADD orders * order order-{n}", times: 3}
   - start: worker
     program: acknowledges
-    say: Each entry is pending only while the worker has it in hand.
+    say: Watch the pending list again. An entry will be on it only while the worker has it in hand.
   - wait: 4s
   - {wait: 60s, say: "A minute passes. `XAUTOCLAIM` finds nothing to retry."}
   - {as: shop, do: XPENDING orders workers, reply: [0, null, null, null]}

@@ -177,7 +177,7 @@ explore:
   faults: [full]
 steps:
   - {as: ops, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
-  - {start: shop, say: "The shop accepts an order every two seconds. It does not look at what `XADD` answers."}
+  - {start: shop, say: "The shop will accept an order every two seconds. It does not look at what `XADD` answers."}
   - wait: 1s
   - {redis: full, for: 20s, say: Redis reaches its `maxmemory`.}
   - {wait: 4s, say: "Each `XADD` gets **OOM**. The shop has thanked both customers already.", id: full}

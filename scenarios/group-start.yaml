@@ -117,8 +117,8 @@ actors:
   worker-1: {program: expects-a-group, job: email}
   worker-2: {program: expects-a-group, job: email}
 steps:
-  - {start: worker-1, say: "worker-1 reads through a group that nobody has created. It gets **NOGROUP**, and crashes."}
-  - run: worker-1
+  - {start: worker-1, say: worker-1 starts.}
+  - {run: worker-1, say: "It reads through a group that nobody has created, gets **NOGROUP**, and crashes."}
   - as: admin
     do: XGROUP CREATE orders workers $
     error: ERR The XGROUP subcommand requires the key to exist
@@ -131,10 +131,10 @@ steps:
         - {text: Both, why: "The group delivers only what comes after its last-delivered ID."}
         - {text: Only order-2, why: "`$` is order-2's ID, and the group starts after that ID, not at it."}
         - {text: Neither, correct: true, why: "`$` put the group at order-2, as if both had been delivered."}
-  - {start: worker-1, say: "It gets no error, and no orders. The group's marker is already past them."}
-  - {wait: 6s, id: skipped}
-  - {as: shop, do: XADD orders * order order-3, say: "order-3 goes through, so the admin goes home."}
-  - wait: 2s
+  - {start: worker-1, say: worker-1 starts again.}
+  - {wait: 6s, id: skipped, say: "It gets no error, and no orders. The group's marker is already past them."}
+  - {as: shop, do: XADD orders * order order-3, say: order-3 arrives.}
+  - {wait: 2s, say: "It goes through, so the admin goes home."}
   - expect: {done: [order-3], lost: [order-1, order-2]}
     say: The shop's first two customers get no email. A group created at `$` **skips what is already there**.
 

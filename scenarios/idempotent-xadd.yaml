@@ -51,8 +51,8 @@ actors:
   shop: {}
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
-  - {drop: shop, what: reply, say: "The shop adds order-1. Redis stores it, but the reply is lost with the connection."}
-  - {as: shop, do: XADD orders * order order-1}
+  - {drop: shop, what: reply, say: The shop's connection is about to break.}
+  - {as: shop, do: XADD orders * order order-1, say: "The shop adds order-1. Redis stores it, but the reply is lost with the connection."}
   - {as: shop, do: XADD orders * order order-1, say: "The shop cannot tell a lost reply from a lost request, so it sends the order again."}
   - ask:
       question: The mailer passes each entry's ID as its idempotency key. How many emails will the customer get?
@@ -72,7 +72,7 @@ steps:
   - {as: shop, do: XADD orders IDMP shop order-1 * order order-1, say: The reply for order-1 is lost again.}
   - {drop: shop, what: request}
   - {as: shop, do: XADD orders IDMP shop order-2 * order order-2, id: unsure, say: "For order-2 it is the request that is lost. To the shop, the two look the same."}
-  - {as: shop, do: XADD orders IDMP shop order-1 * order order-1, say: "It retries both. Redis knows order-1: it adds nothing, and returns the first entry's ID."}
+  - {as: shop, do: XADD orders IDMP shop order-1 * order order-1, say: "It retries order-1 first. Redis knows that one: it adds nothing, and returns the first entry's ID."}
   - {as: shop, do: XLEN orders, reply: 1}
   - {as: shop, do: XADD orders IDMP shop order-2 * order order-2, say: "order-2 is new to it, and is added."}
   - start: mailer

@@ -129,8 +129,8 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 6, say: Six orders arrive.}
-  - {start: worker-1, say: worker-1 reads three of them. Redis lists each as **pending** on worker-1.}
-  - {run: worker-1, until: work}
+  - {start: worker-1, say: worker-1 starts.}
+  - {run: worker-1, until: work, say: worker-1 reads three of the orders. Redis lists each as **pending** on worker-1.}
   - ask:
       question: worker-1 is about to be killed, and its connection will close. Who will hold order-1 then?
       choices:
@@ -142,8 +142,8 @@ steps:
     do: XPENDING orders workers
     reply: [3, 1700000000000-0, 1700000000000-2, [[worker-1, 3]]]
     say: Redis still lists all three on worker-1. It does not know that anyone died.
-  - {start: worker-2, say: "worker-2 asks for new entries, and gets the other three."}
-  - wait: 4s
+  - {start: worker-2, say: worker-2 starts.}
+  - {wait: 4s, say: "worker-2 asks for new entries, so it gets the other three and sends their emails."}
   - {wait: 5m, say: "Five minutes pass. worker-2 sits idle, right beside three orders that nobody will send."}
   - expect: {done: [order-4, order-5, order-6], stuck: [order-1, order-2, order-3], lost: 0}
     say: They are not lost, but **stuck**. Redis never redelivers by itself. Some worker has to claim them.
@@ -155,8 +155,8 @@ steps:
   - {start: worker-1, program: claims}
   - {run: worker-1, until: work}
   - {kill: worker-1, say: The same crash leaves the same three orders pending.}
-  - {start: worker-2, program: claims, say: "worker-2 tries `XAUTOCLAIM` and gets nothing, so it reads the other three."}
-  - wait: 4s
+  - {start: worker-2, program: claims, say: worker-2 starts.}
+  - {wait: 4s, say: "worker-2 tries `XAUTOCLAIM` and gets nothing, so it reads the other three and sends their emails."}
   - wait: 55s
     say: It keeps trying. Until a ring is full, Redis cannot tell a dead worker from a slow one.
   - expect: {done: 3, stuck: 3}

@@ -165,9 +165,9 @@ actors:
   monitor: {program: watches-length}
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
-  - {as: shop, do: "XADD orders {n}-0 order order-{n}", times: 5, say: "Five orders arrive, and the worker emails them all."}
+  - {as: shop, do: "XADD orders {n}-0 order order-{n}", times: 5, say: Five orders arrive.}
   - start: worker
-  - wait: 6s
+  - {wait: 6s, say: The worker emails them all.}
   - ask:
       question: The monitor raises an alarm when `XLEN` is above 4. Every order is acknowledged. What will it say?
       choices:
@@ -179,7 +179,7 @@ steps:
     say: A false alarm. Nothing is waiting.
   - {as: shop, do: XADD orders MAXLEN 4 6-0 order order-6, say: "To quiet it, someone caps the stream at four."}
   - {as: shop, do: XADD orders MAXLEN 4 7-0 order order-7}
-  - {kill: worker, say: "Then the worker dies holding order-6, and orders keep coming."}
+  - {kill: worker, say: Then the worker dies holding order-6. Orders will keep coming.}
   - {as: shop, do: XADD orders MAXLEN 4 8-0 order order-8}
   - {as: shop, do: XADD orders MAXLEN 4 9-0 order order-9}
   - wait: 20s
@@ -209,7 +209,7 @@ steps:
   - expect: {waiting: 3, stuck: 1, replies: {GET status: ALARM}}
     say: This alarm is real.
     id: alarm
-  - {start: worker, say: "Someone restarts the worker. The lag goes at once, and the pending entry after a minute."}
+  - {start: worker, say: "Someone restarts the worker. The lag will go at once, and the pending entry after a minute."}
   - wait: 70s
   - expect: {done: 9, replies: {GET status: ok, XLEN orders: 9}}
     say: The stream is longer than ever, and the monitor is right to be quiet.

@@ -80,13 +80,13 @@ explore:
     - &orders {as: shop, do: "LPUSH orders order-{n}", times: 3, reply: "{n}"}
   actors: [worker-1]
 steps:
-  - say: No worker is running, and three orders arrive.
+  - say: No worker is running, and three orders are about to arrive.
   - *orders
   - {wait: 10s, say: They wait in the list. Pub/Sub would have lost all three.}
   - expect: {waiting: 3, lost: 0}
-  - {start: worker-1, say: worker-1 pops order-1 and sends its email. Then it pops order-2.}
+  - {start: worker-1, say: worker-1 starts.}
   - {run: worker-1, until: work}
-  - {run: worker-1, until: work}
+  - {run: worker-1, until: work, say: worker-1 pops order-1 and sends its email. Then it pops order-2.}
   - ask:
       question: worker-1 is about to be killed, before it emails order-2. Where will order-2 be then?
       choices:
@@ -95,8 +95,8 @@ steps:
         - {text: With the next worker to start, why: "A worker can pop only what is in the list."}
   - {kill: worker-1, say: "It dies, and the only copy of order-2 dies with it."}
   - {as: shop, do: LRANGE orders 0 -1, reply: [order-3]}
-  - {start: worker-1, say: worker-1 restarts and empties the list. Nothing looks wrong.}
-  - wait: 2s
+  - {start: worker-1, say: worker-1 restarts.}
+  - {wait: 2s, say: "It empties the list, and nothing looks wrong."}
   - expect: {done: [order-1, order-3], lost: [order-2]}
     say: order-2 is **lost**, and Redis has no trace of it. A pop hands over a message and forgets it.
 
@@ -110,7 +110,7 @@ steps:
   - {as: shop, do: "LRANGE processing:worker-1 0 -1", reply: [order-2]}
   - expect: {done: [order-1], stuck: [order-2], waiting: [order-3], lost: 0}
     say: "It is **stuck**: safe, but nobody is working on it."
-  - {start: worker-1, program: moves, say: "worker-1 restarts, and looks in its own list first."}
+  - {start: worker-1, program: moves, say: worker-1 restarts. It will look in its own list first.}
   - wait: 3s
   - expect: {done: 3, stuck: 0, lost: 0, duplicated: 0}
     say: Three orders, three emails. Keep a message in Redis **until its work is done**.

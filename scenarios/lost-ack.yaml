@@ -88,8 +88,8 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 2, say: Two orders arrive.}
-  - {start: worker, say: The worker emails order-1., id: started}
-  - {run: worker, until: XACK}
+  - {start: worker, say: The worker starts., id: started}
+  - {run: worker, until: XACK, say: It emails order-1.}
   - {drop: worker, what: reply, say: "Its `XACK` will reach Redis, but the connection will break before the **reply** gets back."}
   - run: worker
   - as: shop
@@ -97,9 +97,9 @@ steps:
     reply: [0, null, null, null]
     say: The worker got no reply, but order-1 is acknowledged. No harm is done.
   - expect: {done: [order-1]}
-  - {start: worker, say: "The worker goes down before it can send `XACK` again. It restarts, and emails order-2."}
-  - {run: worker, until: XACK}
-  - {drop: worker, what: request, say: "The connection breaks again, a moment earlier. This time the **request** never reaches Redis."}
+  - {start: worker, say: "The worker goes down before it can send `XACK` again, and restarts."}
+  - {run: worker, until: XACK, say: It emails order-2.}
+  - {drop: worker, what: request, say: "The connection is about to break again, a moment earlier. This time the **request** will never reach Redis."}
   - ask:
       question: From what it sees, can the worker tell this case from the last one?
       choices:
@@ -110,8 +110,8 @@ steps:
     do: XPENDING orders workers
     reply: [1, 1700000000000-1, 1700000000000-1, [[worker, 1]]]
     say: To the worker it looked just the same. But order-2 is still pending, with nothing to show that its email went out.
-  - {start: worker, say: "Again it goes down before it can send `XACK` a second time. It restarts, and in time it claims order-2."}
-  - wait: 12s
+  - {start: worker, say: "Again it goes down before it can send `XACK` a second time, and restarts."}
+  - {wait: 12s, say: "In time it claims order-2, and does the work again."}
   - expect: {done: [order-1], duplicated: [order-2], stuck: 0}
     say: That customer gets **two emails**. A worker that survives can send `XACK` again, as go-redis does by itself, but one that dies cannot. The scenario `dedupe` makes the repeat harmless.
 exercises:

@@ -10,8 +10,8 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: XADD orders 1-0 order order-1}
-  - {as: worker-1, do: XREADGROUP GROUP workers worker-1 STREAMS orders >, say: "worker-1 reads an order, and dies."}
-  - kill: worker-1
+  - {as: worker-1, do: XREADGROUP GROUP workers worker-1 STREAMS orders >, say: worker-1 reads an order.}
+  - {kill: worker-1, say: It dies with the order in hand.}
   - wait: 90s
   - as: worker-2
     do: XPENDING orders workers IDLE 60000 - + 10
@@ -29,10 +29,10 @@ steps:
     do: XCLAIM orders workers worker-3 0 1-0
     reply: [[1-0, [order, order-1]]]
     say: worker-3 does the same, and gets it too. Nobody tells worker-2 that the entry has moved on.
-  - {as: worker-2, work: order-1, say: "Each sends the email, and acknowledges."}
+  - {as: worker-2, work: order-1}
   - {as: worker-3, work: order-1}
   - {as: worker-2, do: XACK orders workers 1-0, reply: 1}
-  - {as: worker-3, do: XACK orders workers 1-0, reply: 0}
+  - {as: worker-3, do: XACK orders workers 1-0, reply: 0, say: "Each sends the email, and acknowledges."}
   - expect: {duplicated: [order-1]}
     say: Two winners, and **two emails**.
 
@@ -43,8 +43,8 @@ steps:
   - {as: worker-1, do: XREADGROUP GROUP workers worker-1 STREAMS orders >}
   - kill: worker-1
   - wait: 90s
-  - {as: worker-2, do: XPENDING orders workers IDLE 60000 - + 10, say: Both find the same entry again.}
-  - {as: worker-3, do: XPENDING orders workers IDLE 60000 - + 10}
+  - {as: worker-2, do: XPENDING orders workers IDLE 60000 - + 10}
+  - {as: worker-3, do: XPENDING orders workers IDLE 60000 - + 10, say: Both find the same entry again.}
   - as: worker-2
     do: XCLAIM orders workers worker-2 60000 1-0
     reply: [[1-0, [order, order-1]]]

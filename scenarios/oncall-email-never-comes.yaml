@@ -131,7 +131,7 @@ actors:
   mailer: {program: v1, job: email}
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
-  - {as: shop, do: "XADD orders * order order-{n}", times: 3, say: "Three orders arrive, and the mail provider refuses one call."}
+  - {as: shop, do: "XADD orders * order order-{n}", times: 3, say: Three orders arrive. The mail provider is about to refuse one call.}
   - start: mailer
   - wait: 1h
   - expect: {done: [order-1, order-3], stuck: [order-2]}

@@ -92,7 +92,7 @@ actors:
   pod-2: {program: mailer, job: email}
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
-  - {as: shop, do: "XADD orders * order order-{n}", times: 5, say: "Five orders arrive, and a deploy replaces pod-1 with pod-2."}
+  - {as: shop, do: "XADD orders * order order-{n}", times: 5, say: Five orders arrive. A deploy is about to replace pod-1 with pod-2.}
   - start: pod-1
   - {run: pod-1, until: XACK}
   - run: pod-1

@@ -93,7 +93,7 @@ actors:
   mailer: {program: mailer, job: email}
   invoicer: {program: invoicer, job: invoice}
 steps:
-  - {as: shop, do: XGROUP CREATE orders mailers 0 MKSTREAM, reply: OK, say: Three orders come on Monday and two on Tuesday.}
+  - {as: shop, do: XGROUP CREATE orders mailers 0 MKSTREAM, reply: OK, say: "Three orders will come on Monday, and two on Tuesday."}
   - {as: shop, do: XGROUP CREATE orders billing 0, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 3}
   - start: mailer

@@ -97,7 +97,7 @@ actors:
 steps:
   - start: printer
   - {run: printer, until: blocked}
-  - {as: shop, do: "XADD orders * order order-{n}", times: 3, say: "The sale opens with three orders at once. A fourth comes later."}
+  - {as: shop, do: "XADD orders * order order-{n}", times: 3, say: The sale opens with three orders at once. A fourth will come later.}
   - wait: 10s
   - {as: shop, do: XADD orders * order order-4}
   - wait: 10s

@@ -156,7 +156,7 @@ steps:
   - &script
     as: deploy
     do: SET finish.lua "redis.call('INCR', 'emails') return redis.call('XACK', 'orders', 'workers', ARGV[1])"
-  - {as: shop, do: XADD orders * order order-1, say: "An ordinary morning, with a planned failover."}
+  - {as: shop, do: XADD orders * order order-1, say: An ordinary morning. A failover is planned.}
   - start: mailer
   - wait: 3s
   - {redis: failover, for: 2s}

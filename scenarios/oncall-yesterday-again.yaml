@@ -158,8 +158,8 @@ actors:
   mailer: {program: mailer, job: email}
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
-  - {as: shop, do: "XADD orders * order order-{n}", times: 4, say: "Four orders arrive, and the nightly backup runs."}
-  - {as: backup, do: BGSAVE}
+  - {as: shop, do: "XADD orders * order order-{n}", times: 4, say: Four orders arrive.}
+  - {as: backup, do: BGSAVE, say: The nightly backup runs.}
   - start: mailer
   - wait: 2500ms
   - {run: mailer, until: XACK}

@@ -115,12 +115,12 @@ actors:
   worker-2: {program: shared-stream, job: email}
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
-  - {as: shop, do: XADD orders * event ann-1, say: "Ann places an order, `ann-1`, and cancels it, `ann-2`. Bob does the same."}
+  - {as: shop, do: XADD orders * event ann-1}
   - {as: shop, do: XADD orders * event ann-2}
   - {as: shop, do: XADD orders * event bob-3}
-  - {as: shop, do: XADD orders * event bob-4, id: queued}
-  - {start: worker-1, say: "worker-1 gets `ann-1`, Ann's order."}
-  - {run: worker-1, until: work}
+  - {as: shop, do: XADD orders * event bob-4, id: queued, say: "Ann places an order, `ann-1`, and cancels it, `ann-2`. Bob does the same."}
+  - {start: worker-1, say: worker-1 starts.}
+  - {run: worker-1, until: work, say: "It gets `ann-1`, Ann's order."}
   - {stall: worker-1, for: 5s, say: "It freezes for five seconds, as a busy machine may."}
   - ask:
       question: worker-2 now asks for a new entry, while `ann-1` is pending. What does it get?
@@ -128,8 +128,8 @@ steps:
         - {text: "Nothing, until worker-1 acknowledges", why: "A group never waits for one entry before it hands out the next."}
         - {text: "`ann-2`", correct: true, why: "It is the next entry. Redis does not know that the two belong together."}
         - {text: "`bob-3`", why: "Redis does not look inside entries, so it cannot skip Ann's."}
-  - {start: worker-2, say: "worker-2 gets `ann-2`, and tells Ann that her order is cancelled."}
-  - wait: 4s
+  - {start: worker-2, say: worker-2 starts.}
+  - {wait: 4s, say: "worker-2 gets `ann-2`, and tells Ann that her order is cancelled."}
   - {wait: 3s, say: Then worker-1 wakes up and tells her that it is on its way.}
   - expect: {done: 4, order: [[ann-2, ann-1], [bob-3, bob-4]]}
     say: All four are **done**, once each, and Ann's came in the wrong order. Redis delivered them in the right one.
@@ -137,15 +137,15 @@ steps:
   - reset: A stream for each worker
     say: Now the fix. The customer chooses the stream, and each stream has one worker.
   - {as: shop, do: "XGROUP CREATE orders:{n} workers 0 MKSTREAM", times: 2, reply: OK}
-  - {as: shop, do: "XADD orders:1 * event ann-1", say: "All of Ann's events go to `orders:1`, and all of Bob's to `orders:2`."}
+  - {as: shop, do: "XADD orders:1 * event ann-1"}
   - {as: shop, do: "XADD orders:1 * event ann-2"}
   - {as: shop, do: "XADD orders:2 * event bob-3"}
-  - {as: shop, do: "XADD orders:2 * event bob-4"}
+  - {as: shop, do: "XADD orders:2 * event bob-4", say: "All of Ann's events go to `orders:1`, and all of Bob's to `orders:2`."}
   - {start: worker-1, program: own-stream}
   - {run: worker-1, until: work}
   - {stall: worker-1, for: 5s, say: worker-1 freezes at the same point.}
-  - {start: worker-2, program: own-stream, say: "Bob's emails go out meanwhile. `ann-2` waits, although worker-2 is free."}
-  - wait: 4s
+  - {start: worker-2, program: own-stream, say: worker-2 starts.}
+  - {wait: 4s, say: "Bob's emails go out meanwhile. `ann-2` waits, although worker-2 is free."}
   - expect: {done: [bob-3, bob-4], waiting: [ann-2]}
   - {wait: 4s, say: "worker-1 wakes up, and sends Ann's two in turn."}
   - expect: {done: 4, order: [[ann-1, ann-2], [bob-3, bob-4]]}

@@ -100,8 +100,8 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 4, say: Four orders arrive., id: arrived}
-  - {start: worker, say: The worker reads two of them.}
-  - {run: worker, until: work}
+  - {start: worker, say: The worker starts.}
+  - {run: worker, until: work, say: It reads two of the orders.}
   - {kill: worker, say: It dies before it sends either email. Both stay pending under its name.}
   - ask:
       question: The worker restarts under the same name, and reads with `>`. What does it get?
@@ -109,8 +109,8 @@ steps:
         - {text: order-1 and order-2, why: "Those were delivered already. `>` skips them, whoever asks."}
         - {text: order-3 and order-4, correct: true, why: "`>` means never delivered. Redis does not even know that there was a restart."}
         - {text: Nothing until it acknowledges, why: "A consumer may hold any number of pending entries and still read more."}
-  - {start: worker, say: "It gets order-3 and order-4, and then waits for more."}
-  - wait: 3s
+  - {start: worker, say: It comes back.}
+  - {wait: 3s, say: "It gets order-3 and order-4, and then waits for more."}
   - wait: 5m
   - expect: {done: [order-3, order-4], stuck: [order-1, order-2]}
     say: Five minutes on, it is still waiting, with two unsent orders under its own name. It has never asked for them.

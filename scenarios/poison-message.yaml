@@ -218,8 +218,8 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 4, say: Four orders arrive. The email for order-2 can never be sent.}
-  - {start: worker, say: "order-2 fails, so the worker does not acknowledge it. The orders behind it go through."}
-  - wait: 5s
+  - {start: worker, say: The worker starts.}
+  - {wait: 5s, say: "order-2 fails, so the worker does not acknowledge it. The orders behind it go through."}
   - expect: {done: [order-1, order-3, order-4], stuck: [order-2], attempts: {order-2: 1}}
   - ask:
       question: The worker retries order-2 every ten seconds or so. After how many deliveries does Redis give up on it?
@@ -227,7 +227,7 @@ steps:
         - {text: After 3, why: "Redis counts deliveries, but it has no limit to compare them with."}
         - {text: After a number set on the group, why: "`XGROUP CREATE` has no such option. Any limit has to be in your code."}
         - {text: It never gives up, correct: true, why: "Redis only counts. What to do about a high count is up to the worker."}
-  - {wait: 55s, say: "Claim, fail, wait, claim. Watch the delivery count climb."}
+  - {wait: 55s, say: "Claim, fail, wait, claim. The delivery count climbs each time."}
   - {as: shop, do: XPENDING orders workers - + 10, reply: [[1700000000000-1, worker, _, 6]]}
   - expect: {stuck: [order-2], dead: 0, attempts: {order-2: 6}}
     say: Six attempts in a minute, and no end to it. A message that can never succeed is **poison**.
@@ -237,8 +237,8 @@ steps:
     say: "Now the fix. After a failure the worker looks at the delivery count, and at 4 it gives up."
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 4}
-  - {start: worker, program: gives-up, say: "As before, order-2 fails and the rest go through."}
-  - wait: 5s
+  - {start: worker, program: gives-up, say: The worker starts.}
+  - {wait: 5s, say: "As before, order-2 fails and the rest go through."}
   - {wait: 25s, say: "A failure may be a passing one, so order-2 gets its retries."}
   - {run: worker, until: MULTI, say: The fourth delivery fails too.}
   - run: worker

@@ -62,16 +62,16 @@ actors:
   dashboard: {program: everything, job: display}
 steps:
   - start: dashboard
-    say: The dashboard subscribes to the **pattern** `orders.*`. The star matches any text.
-  - {run: dashboard, until: blocked, id: listening}
-  - {as: shop, do: PUBLISH orders.paid order-1, reply: 1, say: "`orders.paid` matches, so the dashboard shows each paid order."}
+    say: The dashboard starts.
+  - {run: dashboard, until: blocked, id: listening, say: "It subscribes to the **pattern** `orders.*`. The star matches any text."}
+  - {as: shop, do: PUBLISH orders.paid order-1, reply: 1, say: "`orders.paid` matches, so the dashboard is sent each paid order."}
   - {as: shop, do: PUBLISH orders.paid order-2, reply: 1}
   - wait: 3s
   - as: shop
     do: PUBSUB NUMSUB orders.paid
     reply: [orders.paid, 0]
     say: Yet `PUBSUB NUMSUB` finds **0** subscribers. It counts only those that named the channel.
-  - {as: visitor, do: SUBSCRIBE news, reply: [subscribe, news, 1], say: "A visitor subscribes to `news`, and then tries `GET` on the same connection."}
+  - {as: visitor, do: SUBSCRIBE news, reply: [subscribe, news, 1], say: "A visitor subscribes to `news`. Next it will try `GET` on the same connection."}
   - {as: visitor, do: GET price, error: "ERR Can't execute 'get'"}
   - {as: visitor, do: PING, reply: [pong, ""], say: "`GET` is refused. A subscribed connection may ping, change its subscriptions or leave."}
   - {as: visitor, do: UNSUBSCRIBE, reply: [unsubscribe, news, 0]}

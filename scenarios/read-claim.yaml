@@ -134,8 +134,8 @@ steps:
   - start: worker-1
   - {run: worker-1, until: work}
   - {kill: worker-1, say: "worker-1 reads it, and dies."}
-  - {start: worker-2, say: "worker-2 tries to claim, but it is too soon. So it waits for a new entry, with `BLOCK 0`."}
-  - {run: worker-2, until: blocked}
+  - {start: worker-2, say: worker-2 starts.}
+  - {run: worker-2, until: blocked, say: "worker-2 tries to claim, but it is too soon. So it waits for a new entry, with `BLOCK 0`."}
   - ask:
       question: No more orders come tonight. When will worker-2 claim order-1?
       choices:
@@ -153,8 +153,8 @@ steps:
   - {start: worker-1, program: one-command}
   - {run: worker-1, until: work}
   - {kill: worker-1, say: The same crash.}
-  - {start: worker-2, program: one-command, say: "worker-2 blocks as before, and sends nothing more."}
-  - {run: worker-2, until: blocked}
+  - {start: worker-2, program: one-command, say: worker-2 starts.}
+  - {run: worker-2, until: blocked, say: "worker-2 blocks as before, and sends nothing more."}
   - wait: 59s
   - expect: {stuck: [order-1], attempts: {order-1: 0}}
   - {wait: 1s, say: "At 60 seconds Redis itself ends the read, and hands over order-1."}

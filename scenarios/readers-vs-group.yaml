@@ -92,8 +92,7 @@ steps:
     say: Six orders wait in the stream `orders`.
     id: backlog
   - start: mailer-1
-    say: Two copies of the mailer start. Each reads with `XREAD`, from a cursor that it keeps for itself.
-  - start: mailer-2
+  - {start: mailer-2, say: "Two copies of the mailer start. Each reads with `XREAD`, from a cursor that it keeps for itself."}
   - {run: mailer-1, until: work, say: mailer-1 reads order-1. Its cursor moves past it.}
   - ask:
       question: mailer-2 now sends its first `XREAD`. What does it get?
@@ -115,8 +114,7 @@ steps:
     say: The group `mailers` starts at `0`, before the first entry. Its lag is what it has yet to deliver.
   - start: mailer-1
     program: in-a-group
-    say: Both mailers read with `XREADGROUP`. The ID `>` asks for an entry that nobody in the group has had.
-  - {start: mailer-2, program: in-a-group}
+  - {start: mailer-2, program: in-a-group, say: "Both mailers will read with `XREADGROUP`. The ID `>` asks for an entry that nobody in the group has had."}
   - {run: mailer-1, until: work}
   - run: mailer-2
     until: work

@@ -99,8 +99,8 @@ steps:
   - {redis: crash, for: 5s, say: "Redis is killed, and all that was only in memory goes with it."}
   - {wait: 6s, say: "The mailer cannot connect, and waits. Then Redis is back, and answers **NOGROUP**: the group has gone too."}
   - {expect: {lost: [order-1, order-2, order-3]}, id: empty}
-  - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK, say: "Someone makes the group again, and another order arrives."}
-  - {as: shop, do: XADD orders * order order-4}
+  - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
+  - {as: shop, do: XADD orders * order order-4, say: "Someone makes the group again, and another order arrives."}
   - {redis: restart, for: 5s, say: "This time Redis is stopped cleanly, as for an upgrade. It writes a snapshot on its way down."}
   - wait: 12s
   - expect: {done: [order-4], lost: 3}

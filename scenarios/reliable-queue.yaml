@@ -274,7 +274,7 @@ steps:
     do: XGROUP CREATE orders workers 0 MKSTREAM
     reply: OK
     say: Two workers share the orders. Every 10 s a **reclaimer** retries whatever they have dropped.
-  - {start: shop, program: trims, say: "The stream has room for five, so the shop adds each order with `MAXLEN 5`."}
+  - {start: shop, program: trims, say: "The stream has room for five, so the shop will add each order with `MAXLEN 5`."}
   - {run: shop}
   - {run: shop}
   - start: worker-1

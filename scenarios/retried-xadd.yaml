@@ -168,7 +168,7 @@ explore:
     - &second {as: shop, do: XADD orders * order order-2}
 steps:
   - *group
-  - {drop: shop, what: reply, say: "The shop adds order-1, and its connection breaks before the reply gets back."}
+  - {drop: shop, what: reply, say: "The shop is about to add order-1, and its connection will break before the reply gets back."}
   - *first
   - as: shop
     do: XADD orders * order order-1
@@ -181,15 +181,15 @@ steps:
         - {text: Once, why: "The key is the entry's ID, and each `XADD` made an entry with an ID of its own."}
         - {text: Twice, correct: true, why: "Two entries have two IDs, so the service sees two pieces of work."}
     id: doubled
-  - {start: worker, say: The worker charges for each entry.}
-  - wait: 4s
+  - {start: worker, say: The worker starts.}
+  - {wait: 4s, say: It charges for each entry.}
   - expect: {duplicated: [order-1], done: [order-2]}
     say: order-1 is **charged twice**. The key named the entry, and the order had two.
 
   - reset: The order as the key
     say: "Now the fix. The key is the order's own number."
   - *group
-  - {drop: shop, what: reply, say: "The same broken connection, and the same retry."}
+  - {drop: shop, what: reply, say: "The connection will break in the same way, and the shop will retry."}
   - *first
   - *first
   - *second

@@ -170,15 +170,15 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 10, say: Ten orders arrive.}
-  - {start: worker-1, say: "worker-1 reads all ten, with `COUNT 10`."}
-  - {run: worker-1, until: work}
+  - {start: worker-1, say: worker-1 starts.}
+  - {run: worker-1, until: work, say: "It reads all ten, with `COUNT 10`."}
   - ask:
       question: worker-1 starts on order-1, and will reach order-10 in 45 seconds. When does order-10 start to count as idle?
       choices:
         - {text: When worker-1 starts on it, why: "Redis cannot see that. The worker sends nothing when it starts on an entry."}
         - {text: When worker-1 goes quiet, why: "Idle time belongs to each entry. Acknowledging one does nothing for the others."}
         - {text: It has started already, correct: true, why: "Idle time runs from delivery, and all ten were delivered together."}
-  - {start: worker-2, say: "All ten rings fill together. worker-2 has nothing to do, and looks for idle entries every four seconds."}
+  - {start: worker-2, say: "Watch all ten rings fill together. worker-2 has nothing to do, and will look for idle entries every four seconds."}
   - wait: 11s
   - run: worker-2
     until: work

@@ -76,7 +76,7 @@ programs:
 actors:
   mailer: {program: list-reader, job: email}
 steps:
-  - {start: mailer, say: "Three orders go into a list, and the mailer emails them."}
+  - {start: mailer, say: "The mailer starts. Three orders are about to go into a list, for it to email."}
   - {as: shop, do: "LPUSH orders order-{n}", times: 3}
   - wait: 4s
   - as: support
@@ -96,13 +96,13 @@ steps:
     do: XADD orders * order order-2
     reply: 1700000000000-1
     say: order-2 comes in the same millisecond, so the sequence number goes up.
-  - {wait: 2s, say: "Two seconds later the time has changed, and the sequence starts again at 0."}
+  - {wait: 2s, say: "Two seconds pass. The next ID will have a new time, so its sequence number will be 0 again."}
   - {as: shop, do: XADD orders * order order-3, reply: 1700000002000-0}
   - {wait: 58s, say: No mailer is running. The entries wait.}
   - expect: {waiting: 3, lost: 0}
     id: three
-  - {start: mailer, program: stream-reader, say: "The mailer starts, reads all three, and sends the emails."}
-  - wait: 4s
+  - {start: mailer, program: stream-reader, say: The mailer starts.}
+  - {wait: 4s, say: "It reads all three, and sends the emails."}
   - ask:
       question: All three are emailed. `XLEN orders` counts the stream's entries. What will it return?
       choices:

@@ -69,8 +69,8 @@ steps:
   - {as: shop, do: XADD orders ACKED MAXLEN 3 * order order-4}
   - {as: shop, do: XADD orders ACKED MAXLEN 3 * order order-5}
   - {as: shop, do: XLEN orders, reply: 5, say: Five entries under a cap of three. The outage now costs memory and not orders.}
-  - {start: mailer, say: The mailer comes back and catches up.}
-  - wait: 6s
+  - {start: mailer, say: The mailer comes back.}
+  - {wait: 6s, say: It catches up.}
   - {as: shop, do: XADD orders ACKED MAXLEN 3 * order order-6, say: "The next `XADD` finds acknowledged entries, and trims back to three."}
   - wait: 2s
   - expect: {done: 6, lost: 0, replies: {XLEN orders: 3}}
@@ -87,8 +87,8 @@ steps:
     reply: 0
     id: held
     say: "Every email is sent, yet the trim removes **0**. `ACKED` means acknowledged by every group."
-  - {as: shop, do: XGROUP DESTROY orders trial, reply: 1, say: "Destroy the forgotten group, and the cap works again."}
-  - {as: shop, do: XTRIM orders MAXLEN 3 ACKED, reply: 2}
+  - {as: shop, do: XGROUP DESTROY orders trial, reply: 1}
+  - {as: shop, do: XTRIM orders MAXLEN 3 ACKED, reply: 2, say: "Destroy the forgotten group, and the cap works again."}
   - expect: {done: 5, lost: 0, replies: {XLEN orders: 3}}
 exercises:
   - id: cap-does-nothing

@@ -88,9 +88,9 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders {n}-0 order order-{n}", times: 6, say: "Six orders arrive, with the IDs `1-0` to `6-0`."}
-  - {start: worker, say: "The worker emails two, and acknowledges them."}
+  - {start: worker, say: The worker starts.}
   - {wait: 1s}
-  - {run: worker, until: work}
+  - {run: worker, until: work, say: "It emails two, acknowledges them, and reads the third."}
   - {kill: worker, say: It dies holding order-3.}
   - {as: ops, do: XLEN orders, reply: 6, say: "All six are still in the stream. `XACK` removes nothing from it.", id: down}
   - {as: ops, do: XTRIM orders MAXLEN ~ 2, reply: 0, say: "Someone asks for about two. With `~` Redis drops only whole blocks, so here it drops none."}
@@ -103,8 +103,8 @@ steps:
   - {as: ops, do: XTRIM orders MAXLEN 2, reply: 4, say: "Four entries go: two finished, one pending, and one that nobody has read."}
   - {as: ops, do: XPENDING orders workers - + 10, reply: [[3-0, worker, _, 1]], say: "`3-0` is still pending, but there is no order behind the ID."}
   - expect: {stuck: [order-3], lost: [order-4]}
-  - {start: worker, say: "The worker comes back and reads on. Nothing tells it that order-4 ever existed."}
-  - wait: 3s
+  - {start: worker, say: The worker comes back.}
+  - {wait: 3s, say: It reads on. Nothing tells it that order-4 ever existed.}
   - expect: {done: [order-1, order-2, order-5, order-6], waiting: 0, attempts: {order-3: 0, order-4: 0}}
     say: order-3 and order-4 are **lost**. No claim can bring back an entry that is not in the stream.
 
@@ -118,8 +118,8 @@ steps:
   - {kill: worker, say: The same crash leaves order-3 pending.}
   - {as: ops, do: XPENDING orders workers, reply: [1, 3-0, 3-0, _], say: "The oldest pending ID is `3-0`. Everything below it is finished."}
   - {as: ops, do: XTRIM orders MINID 3-0, reply: 2, say: "`MINID 3-0` removes the entries below that ID, and keeps `3-0` itself."}
-  - {start: worker, say: "The worker reads the rest, and claims order-3 after a minute."}
-  - wait: 70s
+  - {start: worker, say: The worker comes back.}
+  - {wait: 70s, say: "It reads the rest, and claims order-3 after a minute."}
   - {as: ops, do: XPENDING orders workers, reply: [0, null, null, null]}
   - {as: ops, do: XTRIM orders MINID 6-0, reply: 3, say: "With nothing pending, it is safe to trim up to the last-delivered ID."}
   - expect: {done: 6, lost: 0, stuck: 0, duplicated: 0, replies: {XLEN orders: 1}}

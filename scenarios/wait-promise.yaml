@@ -183,7 +183,7 @@ steps:
   - {as: conn-1, do: XADD orders * order order-1}
   - {as: conn-1, do: WAIT 1 1000, reply: 0}
   - {wait: 1s, say: "`WAIT` answers 0. It has undone nothing: the primary has order-1, and any worker can read it.", id: unsure}
-  - {wait: 5s, say: "The replica comes back, and there is no failover. The shop cannot know that, so it adds the order again."}
+  - {wait: 5s, say: "The replica comes back, and there is no failover. The shop cannot know that, so it is about to add the order again."}
   - {as: conn-1, do: XADD orders * order order-1}
   - {as: conn-1, do: WAIT 1 1000, reply: 1}
   - start: mailer

@@ -99,10 +99,10 @@ actors:
   mailer: {program: deletes, job: email, vars: {group: mailers}}
   invoicer: {program: deletes, job: invoice, vars: {group: billing}}
 steps:
-  - {as: shop, do: XGROUP CREATE orders mailers 0 MKSTREAM, reply: OK, say: "Each order is owed an email and an invoice, so there are two groups."}
-  - {as: shop, do: XGROUP CREATE orders billing 0, reply: OK}
+  - {as: shop, do: XGROUP CREATE orders mailers 0 MKSTREAM, reply: OK}
+  - {as: shop, do: XGROUP CREATE orders billing 0, reply: OK, say: "Each order is owed an email and an invoice, so there are two groups."}
   - {as: shop, do: "XADD orders * order order-{n}", times: 2}
-  - {start: mailer, say: "The mailer is first. It ends each order with `XACKDEL`, where it used to send `XACK`."}
+  - {start: mailer, say: "The mailer is first. It will end each order with `XACKDEL`, where it used to send `XACK`."}
   - {run: mailer, until: XACKDEL}
   - ask:
       question: The mailer is about to send `XACKDEL` for order-1, which billing has not read. What happens to the entry?
@@ -111,8 +111,8 @@ steps:
         - {text: It is deleted, correct: true, why: "By default, `XACKDEL` is `XACK` and `XDEL` in one step."}
         - {text: Redis refuses with an error, why: "Deleting an entry that a group has not read is never an error."}
   - {wait: 3s, say: Both orders are emailed and deleted. The stream is empty.}
-  - {start: invoicer, say: "The invoicer starts, and finds nothing to read."}
-  - wait: 3s
+  - {start: invoicer, say: The invoicer starts.}
+  - {wait: 3s, say: It finds nothing to read.}
   - expect: {job: email, done: 2}
   - expect: {job: invoice, lost: [order-1, order-2]}
     say: Two emails and no invoices. All the groups of a stream share one copy of each entry.
@@ -126,8 +126,8 @@ steps:
   - {run: mailer, until: XACKDEL, id: emailed}
   - {wait: 3s, say: "The mailer's `XACKDEL` returns **2**: acknowledged, but not deleted."}
   - {as: shop, do: XLEN orders, reply: 2}
-  - {start: invoicer, program: deletes-if-acked, say: "The invoicer's returns **1**: acknowledged and deleted. It was the last to need the entry."}
-  - wait: 3s
+  - {start: invoicer, program: deletes-if-acked, say: The invoicer starts.}
+  - {wait: 3s, say: "Its `XACKDEL` returns **1**: acknowledged and deleted. It was the last to need each entry."}
   - {as: shop, do: XLEN orders, reply: 0}
   - expect: {done: 4, lost: 0, stuck: 0}
     say: Two emails, two invoices and an empty stream, with no trimming at all.

@@ -156,10 +156,10 @@ actors:
 steps:
   - {as: shop, do: XGROUP CREATE orders workers 0 MKSTREAM, reply: OK}
   - {as: shop, do: "XADD orders * order order-{n}", times: 3}
-  - {start: worker-1, say: worker-1 reads three orders and emails the first. worker-2 waits for work.}
+  - {start: worker-1, say: worker-1 starts.}
   - {run: worker-1, until: XACK}
   - start: worker-2
-  - {run: worker-2, until: blocked}
+  - {run: worker-2, until: blocked, say: worker-1 reads three orders and emails the first. worker-2 waits for work.}
   - {as: deploy, do: "SET stop:worker-1 1", say: "A deploy tells worker-1 to stop. Here a key stands in for the signal."}
   - ask:
       question: worker-1 will acknowledge order-1 and exit cleanly. When does worker-2 get the other two?

@@ -19,7 +19,7 @@ var (
 		"GET /scenarios/{scenario}", "GET /scenarios/{scenario}/socket", "GET /scenarios/{scenario}/live",
 		"GET /scenarios/{scenario}/exercises/{exercise}", "GET /scenarios/{scenario}/exercises/{exercise}/socket", "GET /scenarios/{scenario}/exercises/{exercise}/live",
 		"GET /scenarios/{scenario}/explore", "POST /scenarios/{scenario}/explore", "POST /scenarios/{scenario}/project",
-		"POST /editor/colours", "POST /editor/format", "GET /editor/completions",
+		"GET /scenarios/{scenario}/listing", "POST /editor/colours", "POST /editor/format", "GET /editor/completions",
 		"POST /playground", "POST /scenarios/{scenario}/live", "POST /scenarios/{scenario}/exercises/{exercise}/live",
 		"GET /playground", "GET /sandboxes/{id}", "GET /sandboxes/{id}/socket", "GET /sandboxes/{id}/scenario.yaml", "POST /api/sandboxes", "GET /api/commands",
 		"GET /course", "GET /lessons/{lesson}", "GET /glossary", "GET /search", "GET /api/edition", "GET /flashcards", "POST /flashcards",

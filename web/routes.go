@@ -45,6 +45,7 @@ func (s *server) routes() []route {
 		{"POST " + exercise + "/live", anyone, h.live.Fork},
 		{"GET " + run + "/explore", anyone, h.explorer.Page},
 		{"POST " + run + "/explore", anyone, api(h.explorer.Edit)},
+		{"GET " + run + "/listing", anyone, h.runs.Listing},
 		{"POST " + run + "/project", anyone, h.explorer.Project},
 		{"POST /editor/colours", anyone, api(stage.Colours)},
 		{"POST /editor/format", anyone, api(stage.Format)},

@@ -239,7 +239,7 @@ steps:
   - start: worker-1
   - {run: worker-1, until: work}
   - {kill: worker-1, say: The worker dies holding order-1.}
-  - {start: worker-1, say: "It comes back to a stream that is never empty, and claims before each read."}
+  - {start: worker-1, say: It comes back to a stream that is never empty. It will claim before each read.}
   - wait: 65s
   - expect: {attempts: {order-1: 1}, lost: 0, duplicated: 0}
     say: order-1 went out as soon as it had been idle for a minute.

@@ -182,7 +182,7 @@ steps:
   - start: worker-1
   - {run: worker-1, until: XACK}
   - {kill: worker-1, say: The worker dies between the email and its acknowledgement.}
-  - {start: worker-1, say: "It comes back, claims the order, and repeats its idempotency key."}
-  - wait: 90s
+  - {start: worker-1, say: It comes back.}
+  - {wait: 90s, say: "It claims the order, and repeats its idempotency key."}
   - expect: {done: 3, attempts: {order-1: 2}}
     say: Two attempts, one email.

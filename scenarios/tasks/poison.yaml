@@ -250,7 +250,7 @@ explore:
   actors: [worker-1]
 steps:
   - *orders
-  - {start: worker-1, say: "order-4 fails, and is retried once a minute."}
+  - {start: worker-1, say: "The worker starts. order-4 will fail, and be retried once a minute."}
   - wait: 3m
   - expect: {done: 3, dead: [order-4], attempts: {order-4: 3}}
     say: After its third delivery it is set aside.

@@ -85,7 +85,7 @@ func tell(e *world.Event, who string) string {
 		}
 		return say("{who} is held for {time}, so that the clock can run on", "who", who, "time", scenario.Duration(e.Millis))
 	case play.Waited:
-		return say("the clock moves on by {time}", "time", e.Text)
+		return say("a wait of {time} begins", "time", e.Text)
 	}
 	return e.Text
 }

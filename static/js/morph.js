@@ -23,18 +23,20 @@ function identity(element) {
 
 /**
  * Text is simply replaced. An element is moved only if its order has changed,
- * since moving it restarts its animations.
+ * since moving it restarts its animations. One with data-local is the page's own, and stays at the end.
  * @param {Element} parent
  * @param {Element} fresh
  */
 function morphChildren(parent, fresh) {
   const spare = Map.groupBy(parent.children, identity);
+  /** @type {ChildNode[]} */
   const children = [...fresh.childNodes].map((wanted) => {
     if (!(wanted instanceof Element)) return wanted;
     const kept = spare.get(identity(wanted))?.shift();
     if (kept) morphElement(kept, wanted);
     return kept ?? wanted;
   });
+  children.push(...parent.querySelectorAll(":scope > [data-local]"));
   const staying = new Set(children);
   for (const child of [...parent.childNodes]) {
     if (!staying.has(child)) child.remove();

@@ -34,6 +34,18 @@ func Clip(text string, most int) string {
 	return text[:most] + "…"
 }
 
+// ClipName shortens a name to about that many bytes. It cuts the middle, since names often differ only at their ends.
+func ClipName(name string, most int) string {
+	if len(name) <= most {
+		return name
+	}
+	tail := len(name) - most/2
+	for tail < len(name) && !utf8.RuneStart(name[tail]) {
+		tail++
+	}
+	return Clip(name, most/2) + name[tail:]
+}
+
 // Count writes a number with its noun.
 func Count(n int, one, many string) string {
 	if n == 1 {

@@ -201,9 +201,10 @@ func (c *Cutter) pause(beforeClockMoves bool) {
 	}
 }
 
+// stepBegins takes the last caption down. The step's own waits for its end, when what it says has happened.
 func (c *Cutter) stepBegins(step *scenario.Step) {
 	if step.Say != "" {
-		c.Scene.Caption = step.Say
+		c.Scene.Caption = ""
 	}
 	if step.Kind == scenario.Ask && !c.player.Forked {
 		c.coming.Question, c.Scene.Caption = step.Question, ""
@@ -213,6 +214,9 @@ func (c *Cutter) stepBegins(step *scenario.Step) {
 func (c *Cutter) stepRepeats() { c.cut(false) }
 
 func (c *Cutter) stepEnds(step *scenario.Step, differs bool) {
+	if step.Say != "" && c.coming.Question == nil {
+		c.Scene.Caption = step.Say
+	}
 	silentCheck := step.Kind == scenario.Expect && step.Say == "" && step.ID == ""
 	outdatedWords := c.player.Forked && onlyWords(step.Kind)
 	if differs || !silentCheck && !outdatedWords {

@@ -3,6 +3,7 @@ package classroomui
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"rsc.io/qr"
@@ -23,6 +24,15 @@ func (in Invitation) code() string {
 }
 
 func (in Invitation) link() string { return in.Origin + "/join/" + in.Code }
+
+// address is the one to type.
+func (in Invitation) address() string { return strings.TrimPrefix(in.Origin, "https://") + "/join" }
+
+// shortAddress is the most letters that fit on a line in the lobby's large type.
+const shortAddress = 28
+
+// addressParts matches what must stay on one line. A line may break before a dot, the port or the path.
+var addressParts = regexp.MustCompile(`^http://|[./:]?[^./:]+|.`)
 
 // local reports whether the link leads, on any other device, to that device.
 func (in Invitation) local() bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
@@ -23,9 +24,25 @@ type bucket struct {
 
 func (b bucket) word() string { return strings.ReplaceAll(b.fate, "-", " ") }
 
-func (b bucket) shown() []stage.Message {
-	if len(b.messages) > messagesShown {
-		return b.messages[:messagesShown-1]
+// The room in a fate's row of chips, in units of about a quarter of an em.
+const (
+	rowWidth   = 36
+	leastChip  = 6 // which is also the room for the count of those that are left out
+	chipEdges  = 3
+	chipLetter = 2
+)
+
+// shown returns the messages whose short names fit in one row.
+func (b bucket) shown(lettered bool) []stage.Message {
+	used, besideCount := 0, 1
+	for i, m := range b.messages {
+		used += max(leastChip, chipEdges+chipLetter*len(shortName(m.Name, lettered)))
+		if used > rowWidth {
+			return b.messages[:besideCount]
+		}
+		if used <= rowWidth-leastChip {
+			besideCount = i + 1
+		}
 	}
 	return b.messages
 }
@@ -74,12 +91,40 @@ func endedBefore(before []stage.Job, job string) (ended []bucket) {
 	return ended
 }
 
-// initial is the shortest way to tell a message from its neighbours: "3" for order-3.
-func initial(name string) string {
-	if digits := name[len(strings.TrimRight(name, "0123456789")):]; digits != "" {
-		name = digits
+// splitNumber returns "order-" and "3" for order-3.
+func splitNumber(name string) (series, number string) {
+	end := len(name)
+	for end > 0 && '0' <= name[end-1] && name[end-1] <= '9' {
+		end--
 	}
-	return ui.Clip(label(name), 4)
+	return name[:end], name[end:]
+}
+
+// hasSeveralSeries reports whether a number alone may not tell a job's messages apart, as with ann-1 and bob-1.
+func hasSeveralSeries(job stage.Job) bool {
+	first, seen := "", false
+	for _, m := range job.Messages {
+		if series, number := splitNumber(m.Name); number != "" {
+			if seen && series != first {
+				return true
+			}
+			first, seen = series, true
+		}
+	}
+	return false
+}
+
+// shortName tells a message from its neighbours in little room: "3" for order-3, or "o3" if it is lettered.
+func shortName(name string, lettered bool) string {
+	series, number := splitNumber(name)
+	switch {
+	case number == "":
+		return label(name)
+	case lettered && series != "":
+		first, _ := utf8.DecodeRuneInString(series)
+		return string(first) + label(number)
+	}
+	return label(number)
 }
 
 func messageDetail(m stage.Message) string {

@@ -26,7 +26,7 @@ func label(name string) string {
 	if strings.TrimSpace(name) == "" {
 		return strconv.Quote(ui.Clip(name, 8))
 	}
-	return ui.Clip(name, 60)
+	return ui.ClipName(name, 60)
 }
 
 func clock(d time.Duration) string {
@@ -35,6 +35,16 @@ func clock(d time.Duration) string {
 		return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60)
 	}
 	return fmt.Sprintf("%02d:%02d", s/60, s%60)
+}
+
+// clockFraction is what the clock has beyond whole seconds, as in ".25", so that a short wait is seen to move it.
+// A live clock would never be still, and has none.
+func (p Page) clockFraction() string {
+	millis := p.Frame.Clock.Milliseconds() % 1000
+	if millis == 0 || p.Live != nil {
+		return ""
+	}
+	return strings.TrimRight(fmt.Sprintf(".%03d", millis), "0")
 }
 
 // duration writes a length of time to a tenth of a second, rounded down.
@@ -57,7 +67,7 @@ func entryDetail(e stage.Entry) string {
 			lines = append(lines, "…")
 			break
 		}
-		lines = append(lines, ui.Clip(e.Fields[i], 60)+": "+ui.Clip(e.Fields[i+1], 200))
+		lines = append(lines, ui.ClipName(e.Fields[i], 60)+": "+ui.ClipName(e.Fields[i+1], 200))
 	}
 	return strings.Join(lines, "\n")
 }
