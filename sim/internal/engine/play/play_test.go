@@ -108,3 +108,10 @@ func TestAMistakeInAProgramEndsAScriptButNotAnImprovisedRun(t *testing.T) {
 		}
 	}
 }
+
+func TestACaptionWaitsUntilItsStepIsDone(t *testing.T) {
+	sc := parse(t, "summary: start\nsteps: [{do: INCR k, times: 3, say: three}, {do: GET k}, {do: INCR k, say: four}]")
+	if got, want := captions(t, sc), []string{"start", "", "three", "four"}; !slices.Equal(got, want) {
+		t.Errorf("want %q, got %q", want, got)
+	}
+}

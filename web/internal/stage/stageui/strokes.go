@@ -90,7 +90,7 @@ func (ls lanes) strokes(e stage.Span) []stroke {
 
 func request(e stage.Span, from, to int) stroke {
 	name := commandName(e.Command)
-	s := stroke{class: "request", from: from, to: to, word: name, rest: ui.Clip(arguments(e.Command), 120), tip: ui.Clip(e.Command, 400)}
+	s := stroke{class: "request", from: from, to: to, word: name, rest: ui.ClipName(arguments(e.Command), 120), tip: ui.Clip(e.Command, 400)}
 	if e.Count > 1 {
 		s.word, s.messages, s.rest = fmt.Sprintf("%s ×%d", name, e.Count), messageNames(e), ""
 	}
