@@ -162,7 +162,7 @@ func TestEveryCommandInTheTextOrTheHelpIsOneThatAcklabTakes(t *testing.T) {
 
 func TestTheDocsLinkOnlyToWhatIsThere(t *testing.T) {
 	code, notInAnchors := regexp.MustCompile("(?s)```.*?```|`[^`]*`"), regexp.MustCompile(`[^\w #\n-]`)
-	for file, text := range pages(t, "README.md", "docs/*.md") {
+	for file, text := range pages(t, "README.md", "CHANGELOG.md", "docs/*.md") {
 		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(code.ReplaceAllString(text, ""), -1) {
 			target := text
 			if _, err := os.Stat(filepath.Join(filepath.Dir(file), link[1])); err != nil {

@@ -14,24 +14,73 @@ queue: orders
 jobs:
   email: {takes: 1s}
 
-# Programs are in Starlark, a small Python. r is redis-py, me is the actor's name,
-# and work(name) performs its job.
+# A program is Go, or a subset of Python. rdb is go-redis, me is the actor's name,
+# and work(name, key) performs its job.
 programs:
   hasty: |
-    while True:
-        for _, entries in r.xreadgroup("workers", me, {"orders": ">"}, count=1, block=5000):
-            for id, fields in entries:
-                r.xack("orders", "workers", id)
-                work(fields["order"])
+    package main
+
+    import (
+    	"context"
+
+    	"github.com/redis/go-redis/v9"
+    )
+
+    func run(ctx context.Context, rdb *redis.Client, me string) error {
+    	for {
+    		read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+    			Group: "workers", Consumer: me, Count: 1,
+    			Streams: []string{"orders", ">"},
+    		}).Result()
+    		if err != nil {
+    			return err
+    		}
+    		for _, m := range read[0].Messages {
+    			rdb.XAck(ctx, "orders", "workers", m.ID)
+    			work(m.Values["order"].(string), "")
+    		}
+    	}
+    }
   careful: |
-    while True:
-        entries = r.xautoclaim("orders", "workers", me, 60000, count=1)[1]
-        if not entries:
-            read = r.xreadgroup("workers", me, {"orders": ">"}, count=1, block=5000)
-            entries = read[0][1] if read else []
-        for id, fields in entries:
-            if work(fields["order"], key=id):  # the key makes a repeat harmless
-                r.xack("orders", "workers", id)
+    package main
+
+    import (
+    	"context"
+    	"errors"
+    	"time"
+
+    	"github.com/redis/go-redis/v9"
+    )
+
+    func run(ctx context.Context, rdb *redis.Client, me string) error {
+    	for {
+    		batch, _, err := rdb.XAutoClaim(ctx, &redis.XAutoClaimArgs{
+    			Stream: "orders", Group: "workers", Consumer: me,
+    			MinIdle: time.Minute, Start: "0-0", Count: 1,
+    		}).Result()
+    		if err != nil {
+    			return err
+    		}
+    		if len(batch) == 0 {
+    			read, err := rdb.XReadGroup(ctx, &redis.XReadGroupArgs{
+    				Group: "workers", Consumer: me, Count: 1,
+    				Streams: []string{"orders", ">"}, Block: 5 * time.Second,
+    			}).Result()
+    			if errors.Is(err, redis.Nil) {
+    				continue // nothing came in time
+    			} else if err != nil {
+    				return err
+    			}
+    			batch = read[0].Messages
+    		}
+    		for _, m := range batch {
+    			// The key makes a repeat harmless.
+    			if work(m.Values["order"].(string), m.ID) == nil {
+    				rdb.XAck(ctx, "orders", "workers", m.ID)
+    			}
+    		}
+    	}
+    }
 
 actors:
   hasty-1: {program: hasty, job: email}

@@ -9,7 +9,7 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// This file is all that the comparison with Redis leaves out. docs/redis.md lists it.
+// This file is all that the comparison with Redis leaves out. docs/comparison.md lists it.
 
 // excluded reports whether a command is never sent.
 func excluded(args []string) bool {
