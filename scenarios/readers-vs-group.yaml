@@ -92,7 +92,7 @@ steps:
     say: Six orders wait in the stream `orders`.
     id: backlog
   - start: mailer-1
-  - {start: mailer-2, say: "Two copies of the mailer start. Each reads with `XREAD`, from a cursor that it keeps for itself."}
+  - {start: mailer-2, say: "Two copies of the mailer start. Each will read with `XREAD`, from a cursor that it keeps for itself."}
   - {run: mailer-1, until: work, say: mailer-1 reads order-1. Its cursor moves past it.}
   - ask:
       question: mailer-2 now sends its first `XREAD`. What does it get?
