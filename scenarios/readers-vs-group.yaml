@@ -114,7 +114,8 @@ steps:
     say: The group `mailers` starts at `0`, before the first entry. Its lag is what it has yet to deliver.
   - start: mailer-1
     program: in-a-group
-  - {start: mailer-2, program: in-a-group, say: "Both mailers will read with `XREADGROUP`. The ID `>` asks for an entry that nobody in the group has had."}
+    say: "Both mailers will read with `XREADGROUP`. The ID `>` asks for an entry that nobody in the group has had."
+  - {start: mailer-2, program: in-a-group}
   - {run: mailer-1, until: work}
   - run: mailer-2
     until: work

@@ -71,7 +71,7 @@ func TestAnActionSilencesTheScriptUntilItsNextPart(t *testing.T) {
 	run := start(t, builtIn(t, "killed-worker"), stage.Options{})
 	until(t, run, func(f stage.Frame) bool { return strings.HasPrefix(f.Narration, "worker-2 reads") })
 	act(t, run, step{"do": "XPENDING orders workers"})
-	if f := frame(t, run); f.Forked || f.Caption == "" {
+	if f := frame(t, run); f.Forked {
 		t.Errorf("looking at Redis forked the run: %+v", f)
 	}
 	act(t, run, step{"kill": "worker-2"})

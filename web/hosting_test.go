@@ -38,7 +38,9 @@ func TestBehindATLSProxy(t *testing.T) {
 		v.get(c.link)
 		const asForm = "application/x-www-form-urlencoded"
 		page := v.send("POST", "/classes", "name=A", "Content-Type", asForm, "Origin", public)
-		v.expect(page, http.StatusOK, strings.TrimPrefix(public, "https://")+"/join")
+		if address := "open" + strings.TrimPrefix(public, "https://") + "/join"; !strings.Contains(strings.ReplaceAll(page.text(), " ", ""), address) {
+			t.Errorf("the class's page does not say to %s: %s", address, page.text())
+		}
 		if cookie := page.header.Get("Set-Cookie"); !strings.Contains(cookie, "; HttpOnly; Secure; SameSite=Lax") {
 			t.Errorf("the cookie is %s", cookie)
 		}

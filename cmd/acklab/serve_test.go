@@ -17,7 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/acklab/acklab/scenarios"
 	"github.com/acklab/acklab/sim/testenv"
 )
 
@@ -101,9 +100,9 @@ func page(t *testing.T, who byte, url string) string {
 	return text
 }
 
-func TestThePrintedAddressOpensAScenario(t *testing.T) {
+func TestThePrintedAddressOpensTheHomePage(t *testing.T) {
 	address := startServer(t)
-	if got := page(t, 'a', address); !strings.Contains(got, scenarios.All()[0].Title) {
+	if got := page(t, 'a', address); !strings.Contains(got, "See a message get lost") {
 		t.Errorf("got %s", got)
 	}
 	out, _ := exec.Command("acklab", "serve", "--addr", strings.TrimPrefix(address, "http://")).CombinedOutput()

@@ -59,7 +59,7 @@ func Preview(name, source string) templ.Component {
 }
 
 // listingsPath is where a [Preview] of one of the run's programs is asked for.
-func (p Page) listingsPath() string {
+func listingsPath(p Page) string {
 	path := paths.Scenario(p.Scenario, nil) + "/listing"
 	if p.Workers.Source == "" {
 		return path

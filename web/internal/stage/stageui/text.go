@@ -39,7 +39,7 @@ func clock(d time.Duration) string {
 
 // clockFraction is what the clock has beyond whole seconds, as in ".25", so that a short wait is seen to move it.
 // A live clock would never be still, and has none.
-func (p Page) clockFraction() string {
+func clockFraction(p Page) string {
 	millis := p.Frame.Clock.Milliseconds() % 1000
 	if millis == 0 || p.Live != nil {
 		return ""
