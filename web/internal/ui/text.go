@@ -39,11 +39,11 @@ func ClipName(name string, most int) string {
 	if len(name) <= most {
 		return name
 	}
-	tail := len(name) - most/2
+	tail := len(name) - most/3
 	for tail < len(name) && !utf8.RuneStart(name[tail]) {
 		tail++
 	}
-	return Clip(name, most/2) + name[tail:]
+	return Clip(name, most-most/3) + name[tail:]
 }
 
 // Count writes a number with its noun.
