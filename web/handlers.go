@@ -52,7 +52,7 @@ func (s *server) newHandlers() (h handlers) {
 
 	// The stage imports neither the course nor the classroom, so it is given what it calls of each.
 	h.updates = &stage.Updates{Sockets: s.sockets, Backend: s.Backend, FrameTimes: s.metrics.frameTimes}
-	h.runs = &stage.Runs{Content: s.content, Backend: s.Backend, KeepAttempt: h.exercises.KeepStageAttempt, Offer: h.following.Offer}
+	h.runs = &stage.Runs{Content: s.content, Backend: s.Backend, KeepAttempt: h.exercises.KeepStageAttempt, Repairs: h.exercises.Repairs, Offer: h.following.Offer}
 	h.explorer = &stage.Explorer{Content: s.content}
 	h.live = &stage.Live{
 		Lifetime: s.ctx, Budget: s.budget, Sandboxes: s.sandboxes, Content: s.content, Backend: s.Backend,

@@ -115,7 +115,7 @@ func (s *server) handler() http.Handler {
 	for _, route := range s.routes() {
 		mux.Handle(route.pattern, s.serveRoute(route))
 	}
-	return s.metrics.observe(guard(mux, s.Host, s.origin), s.Log)
+	return s.metrics.observe(guard(backToForms(mux), s.Host, s.origin), s.Log)
 }
 
 func notFound(_ http.ResponseWriter, r *http.Request) error {

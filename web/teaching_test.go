@@ -36,6 +36,7 @@ func TestAWorkerThatStandsStillSaysWhy(t *testing.T) {
 	b.hurry()
 	b.start("mailer", "")
 	b.says(".standstill", "mailer has started, but has sent nothing yet, so it has not subscribed")
+	b.says(worker("mailer")+".state", "starting")
 	b.command("PUBLISH orders order-2")
 	b.wait("1s")
 	b.says(".standstill", "reached nobody")

@@ -114,6 +114,7 @@ func TestAnAnswerIsShownOnlyOnRequest(t *testing.T) {
 	axe, b := axeSource(t), newTab(t, 1280, 720)
 	base := serve(t, web.Config{Library: web.Library{Course: builtInCourse()}})
 	b.visit(base + "/scenarios/oncall-restart-loop/exercises/repair")
+	b.until(`document.querySelector(".starter button") && !document.querySelector(".starter select")`)
 	b.click(".bar .tabs a")
 	b.says("main", "Watching shows what went wrong")
 	b.audit(axe, "the page before a repair", bothWays...)

@@ -92,7 +92,6 @@ if (!resumeElsewhere()) {
   find(page, ".bench", HTMLElement).before(draft.panel);
   // After a reload the address may be a few keys behind the draft.
   draft.restore(history.state?.writer);
-  pointTabHere();
   schedule(0);
   page.dataset.ready = "";
 }

@@ -71,7 +71,7 @@ func ExplorerPage(e Explorer) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tabs(e.Catalogue, e.Scenario, paths.Scenario(e.Scenario, nil)+"/explore").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tabs(e.Catalogue, e.Scenario, paths.Scenario(e.Scenario, nil)+"/explore", e.Address()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -48,6 +48,14 @@ func (p Page) tablePath() string {
 	return explorerPath(p.Scenario, p.Workers)
 }
 
+// everyCrashPath leads back to the program that the run is of. If it is of none, the explorer chooses.
+func (p Page) everyCrashPath() string {
+	if p.fromExplorer() {
+		return p.tablePath()
+	}
+	return paths.Scenario(p.Scenario, nil) + "/explore"
+}
+
 // isEditable reports whether the explorer has a tab for a program.
 func isEditable(sc *sim.Scenario, program string) bool {
 	return slices.ContainsFunc(sc.Programs, func(p sim.Program) bool { return p.Name == program })

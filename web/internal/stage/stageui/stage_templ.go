@@ -149,7 +149,7 @@ func stageBody(p Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if p.Scenario != nil && p.alone() {
-			templ_7745c5c3_Err = tabs(p.Catalogue, p.Scenario, p.tab()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tabs(p.Catalogue, p.Scenario, p.tab(), p.everyCrashPath()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -372,8 +372,8 @@ func title(p Page) templ.Component {
 	})
 }
 
-// tabs leads to a scenario's pages. current is the address of this one.
-func tabs(catalogue *Catalogue, sc *sim.Scenario, current string) templ.Component {
+// tabs leads to a scenario's pages. current is the address of this one, and explorer is where "Every crash" leads.
+func tabs(catalogue *Catalogue, sc *sim.Scenario, current, explorer string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -478,7 +478,7 @@ func tabs(catalogue *Catalogue, sc *sim.Scenario, current string) templ.Componen
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Tab(paths.Scenario(sc, nil)+"/explore", current == paths.Scenario(sc, nil)+"/explore").Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Tab(explorer, current == paths.Scenario(sc, nil)+"/explore").Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
