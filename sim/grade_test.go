@@ -71,19 +71,15 @@ steps:
 	return sc
 }
 
-// replayed plays a trial's replay, and returns its last frame and the text of its outline.
-func replayed(t *testing.T, report *sim.Report, trial sim.Trial) (stage.Frame, []string) {
+// replayed plays a trial's replay, and returns its last frame and what each frame tells.
+func replayed(t *testing.T, report *sim.Report, trial sim.Trial) (last stage.Frame, told []string) {
 	t.Helper()
 	sc, opts := stage.ReplayOf(report, trial)
-	outline, err := stage.Outline(t.Context(), sc, opts)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var texts []string
-	for _, b := range outline {
-		texts = append(texts, b.Text)
-	}
-	return until(t, start(t, sc, opts), toTheEnd), texts
+	until(t, start(t, sc, opts), func(f stage.Frame) bool {
+		last, told = f, append(told, f.Narration)
+		return toTheEnd(f)
+	})
+	return last, told
 }
 
 func passesEveryFault(t *testing.T, backend *sim.Backend) {
