@@ -19,6 +19,7 @@ type handlers struct {
 	live     *stage.Live
 
 	layout     *course.Layout
+	home       *course.Home
 	lessons    *course.Lessons
 	exercises  *course.Exercises
 	flashcards *course.Flashcards
@@ -35,6 +36,7 @@ type handlers struct {
 
 func (s *server) newHandlers() (h handlers) {
 	h.layout = &course.Layout{Content: s.content, Store: s.store, Origin: s.origin, InMemory: s.Data == "" && s.Database == "", Reloads: s.Reloads != nil}
+	h.home = &course.Home{Content: s.content}
 	h.lessons = &course.Lessons{Content: s.content, Store: s.store}
 	h.exercises = &course.Exercises{Layout: h.layout, Content: s.content, Store: s.store}
 	h.flashcards = &course.Flashcards{Layout: h.layout, Store: s.store}
@@ -50,7 +52,7 @@ func (s *server) newHandlers() (h handlers) {
 
 	// The stage imports neither the course nor the classroom, so it is given what it calls of each.
 	h.updates = &stage.Updates{Sockets: s.sockets, Backend: s.Backend, FrameTimes: s.metrics.frameTimes}
-	h.runs = &stage.Runs{Content: s.content, Backend: s.Backend, KeepAttempt: h.exercises.KeepStageAttempt, Offer: h.following.Offer}
+	h.runs = &stage.Runs{Content: s.content, Backend: s.Backend, KeepAttempt: h.exercises.KeepStageAttempt, Repairs: h.exercises.Repairs, Offer: h.following.Offer}
 	h.explorer = &stage.Explorer{Content: s.content}
 	h.live = &stage.Live{
 		Lifetime: s.ctx, Budget: s.budget, Sandboxes: s.sandboxes, Content: s.content, Backend: s.Backend,

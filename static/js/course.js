@@ -1,6 +1,7 @@
 // Wires the course's pages together.
 import { copyText } from "./clipboard.js";
 import { all, closest, find, grades } from "./dom.js";
+import "./forgetting.js";
 import "./gradebook.js";
 import "./samples.js";
 import { Exercise } from "./exercise.js";
@@ -38,6 +39,9 @@ async function follow() {
   }
   setTimeout(follow, 1000);
 }
+
+// This page answers a file, which a reload must not send again.
+if (location.pathname === "/progress/import") history.replaceState(null, "", "/progress");
 
 if (page.dataset.edition) void follow();
 page.dataset.ready = "";

@@ -16,6 +16,8 @@ type Runs struct {
 	Content     *content.Current
 	Backend     *sim.Backend
 	KeepAttempt AttemptKeeper
+	// Repairs returns the runs with which the context's visitor has passed a link's exercise, the newest first.
+	Repairs func(context.Context, player.Link) ([]player.Link, error)
 	// Offer gives a run of the context's visitor to the instructor of the class that it was forked from.
 	Offer func(context.Context, player.State) error
 }
@@ -27,7 +29,7 @@ func (h *Runs) Open(r *http.Request) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := player.Open(r.Context(), h.Backend, link)
+	p, err := h.play(r, link)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +44,11 @@ type runSource struct {
 }
 
 func (s *runSource) Page() stageui.Page {
-	return stageui.Page{State: s.State(), Catalogue: s.catalogue}
+	state := s.State()
+	if state.Exercise != nil && len(state.Query) == 0 {
+		state.Query.Set("at", "0") // the bare address may lead to a repair
+	}
+	return stageui.Page{State: state, Catalogue: s.catalogue}
 }
 
 func (s *runSource) Do(req player.Request) error {

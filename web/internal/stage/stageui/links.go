@@ -28,11 +28,14 @@ func (p Page) nextPage() (label, path string) {
 }
 
 // TaskPath is the address of the editor in which a task is begun.
-func TaskPath(sc *sim.Scenario) string {
-	if slices.ContainsFunc(sc.Programs, func(p sim.Program) bool { return p.Name == "starter" }) {
-		return explorerPath(sc, sim.Workers{Program: "starter"})
+func TaskPath(sc *sim.Scenario) string { return explorerPath(sc, sim.Workers{Program: StarterOf(sc)}) }
+
+// StarterOf names the program that a student begins with, or is "" if the scenario has none for that.
+func StarterOf(sc *sim.Scenario) string {
+	if isEditable(sc, "starter") {
+		return "starter"
 	}
-	return explorerPath(sc, sim.Workers{})
+	return ""
 }
 
 // fromExplorer reports whether the run is a replay or has an edit, and so belongs to a table.
@@ -43,6 +46,14 @@ func (p Page) tablePath() string {
 		return "#"
 	}
 	return explorerPath(p.Scenario, p.Workers)
+}
+
+// everyCrashPath leads back to the program that the run is of. If it is of none, the explorer chooses.
+func (p Page) everyCrashPath() string {
+	if p.fromExplorer() {
+		return p.tablePath()
+	}
+	return paths.Scenario(p.Scenario, nil) + "/explore"
 }
 
 // isEditable reports whether the explorer has a tab for a program.
