@@ -138,7 +138,6 @@ func (s *server) publish(lib Library) {
 			Tasks:      lib.Tasks,
 			Cases:      content.Cases(course),
 			Explorable: stage.Explorable(s.ctx, slices.Concat(lib.Scenarios, lib.Tasks)),
-			Repeatable: s.Backend == nil,
 		},
 	})
 	s.rooms.Reload()

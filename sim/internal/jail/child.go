@@ -30,6 +30,7 @@ const (
 func serve(limits Limits, handler Handler) {
 	runtime.GOMAXPROCS(1)
 	debug.SetMaxStack(limits.Memory / 4)
+	debug.SetGCPercent(200) // a search makes much garbage and keeps little
 	debug.SetMemoryLimit(int64(limits.Memory) / 4 * 3)
 	if err := capMemory(limits.Memory); err != nil {
 		fmt.Fprintln(os.Stderr, "cannot cap memory:", err)

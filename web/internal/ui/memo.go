@@ -17,7 +17,7 @@ type Memo[K comparable, V any] struct {
 	bytes  int
 }
 
-const memoBytes = 16 << 20
+const memoBytes = 8 << 20
 
 // Get returns the value for a key, which must hold all that work depends on. work also says how large its value is.
 func (m *Memo[K, V]) Get(key K, work func() (V, int, error)) (V, error) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/acklab/acklab/sim"
-	"github.com/acklab/acklab/web/internal/ui"
 )
 
 // Catalogue is the scenarios that a server offers, as they were last loaded.
@@ -12,10 +11,6 @@ type Catalogue struct {
 	Scenarios, Tasks []*sim.Scenario
 	Cases            []*sim.Scenario // those that are there to be repaired, and whose script has the repair
 	Explorable       map[*sim.Scenario]func() bool
-	// Repeatable says that an address always gives the same frame, which a real Redis does not promise.
-	Repeatable bool
-
-	frames ui.Memo[frameKey, map[string]string] // the regions of those that have been drawn
 }
 
 func (c *Catalogue) isTask(sc *sim.Scenario) bool { return c != nil && slices.Contains(c.Tasks, sc) }

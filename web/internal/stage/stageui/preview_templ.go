@@ -46,7 +46,7 @@ func Preview(name, source string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = listing(programAt{"The program " + label(name), source, 0}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = listing("The program "+label(name), source, 0).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -1,3 +1,0 @@
-package stageui
-
-type frameKey struct{}
