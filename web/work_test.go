@@ -125,6 +125,7 @@ func TestAnAnswerIsShownOnlyOnRequest(t *testing.T) {
 	b.navigate(base + "/scenarios/failover/explore?language=python")
 	const lines = `document.querySelector("#others code").checkVisibility()`
 	b.until("!" + lines)
+	b.auditPart(axe, "#others")
 	b.click("#others .show-answer")
 	b.until(lines)
 }
@@ -242,8 +243,11 @@ func TestAnOlderTabLosesNeitherText(t *testing.T) {
 	newer.until(`document.querySelector(%q).textContent.includes("# older")`, card+".versions")
 }
 
-func TestOfSavesThatReplaceOneRevisionOnlyOneIsKept(t *testing.T) {
-	v := newVisitor(t, serveKinds(t))
+func TestOfSavesThatReplaceOneRevisionOnlyOneIsKept(t *testing.T) { onBothDatabases(t, testRevisions) }
+
+func testRevisions(t *testing.T, config web.Config) {
+	config.Library.Course = kindsCourse()
+	v := newVisitor(t, serve(t, config))
 	type update struct {
 		Revision string
 		Newer    []string
