@@ -76,8 +76,8 @@ actors:
   mailer: {program: subscriber, job: email}
 steps:
   - start: mailer
-    say: The mailer subscribes to the channel `orders`, and listens.
-  - {run: mailer, until: blocked}
+    say: The mailer starts.
+  - {run: mailer, until: blocked, say: "It subscribes to the channel `orders`, and listens."}
   - as: shop
     do: PUBLISH orders order-1
     reply: 1
@@ -96,8 +96,8 @@ steps:
     say: "`PUBLISH` returns **0**, and no error. A channel stores nothing, so order-2 is already gone."
     id: unheard
   - expect: {done: [order-1], lost: [order-2]}
-  - {start: mailer, say: The deploy is over. The mailer subscribes again.}
-  - {run: mailer, until: blocked}
+  - {start: mailer, say: The deploy is over.}
+  - {run: mailer, until: blocked, say: The mailer subscribes again.}
   - {as: shop, do: PUBLISH orders order-3, reply: 1, say: "It hears order-3, so everything looks healthy."}
   - wait: 60s
   - expect: {done: [order-1, order-3], lost: [order-2], received: {mailer: [order-1, order-3]}}
@@ -111,14 +111,14 @@ steps:
   - as: shop
     do: XADD orders * order order-1
     reply: 1700000000000-0
-    say: "`XADD` stores the order and returns its ID. The mailer reads it, emails it and acknowledges it."
-  - wait: 2s
+    say: "`XADD` stores the order and returns its ID."
+  - {wait: 2s, say: "The mailer reads it, emails it and acknowledges it."}
   - {kill: mailer, say: The same deploy takes the mailer down.}
   - as: shop
     do: XADD orders * order order-2
     say: Nobody is reading, but order-2 is in the stream. The group's marker shows that it has not been delivered.
   - expect: {done: [order-1], waiting: [order-2], lost: 0}
-  - {start: mailer, program: group-reader, say: "The mailer comes back, and carries on from the marker."}
+  - {start: mailer, program: group-reader, say: The mailer comes back. It will carry on from the marker.}
   - wait: 2s
   - {as: shop, do: XADD orders * order order-3}
   - wait: 2s
