@@ -161,8 +161,19 @@ function flight({ element, rect }, keyframes, duration) {
   double.animate(keyframes, { duration, easing: "ease-in-out" }).onfinish = () => double.remove();
 }
 
+/** Where the workers' column scrolls, brings the one that has moved into view, unless the pointer is at work there. */
+function followMover() {
+  const card = all("#workers:not(:hover) .worker.moving").at(0);
+  const column = card?.parentElement;
+  if (!card || !column) return;
+  const above = column.getBoundingClientRect().top - card.getBoundingClientRect().top;
+  const below = card.getBoundingClientRect().bottom - column.getBoundingClientRect().bottom;
+  if (above > 0 || below > 0) column.scrollBy({ top: above > 0 ? -above : below, behavior: calm.matches ? "instant" : "smooth" });
+}
+
 /** Scrolls each program to its current line. One in Go that is at no line opens at run, past its imports. */
 export function followLines() {
+  followMover();
   for (const listing of all(".listing.go:not(:has([aria-current]))")) {
     if (listing.scrollTop === 0) listing.scrollTop = all("div", listing).find((line) => line.textContent.startsWith("func run("))?.offsetTop ?? 0;
   }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -29,8 +30,20 @@ var captions = goldmark.New(goldmark.WithParser(parser.NewParser(
 var Markdown = Cached(func(source string) templ.Component {
 	var b strings.Builder
 	err := captions.Convert([]byte(source), &b)
-	return templ.Raw(Unwrapped(b.String()), err)
+	return templ.Raw(keepNamesWhole(Unwrapped(b.String())), err)
 })
+
+var tagOrName = regexp.MustCompile(`<[^>]*>|\b[A-Za-z]{1,16}-[0-9]{1,4}\b`)
+
+// keepNamesWhole stops a line from breaking inside a name such as order-1, as a browser would let it.
+func keepNamesWhole(html string) string {
+	return tagOrName.ReplaceAllStringFunc(html, func(match string) string {
+		if match[0] == '<' {
+			return match
+		}
+		return `<span class="whole">` + match + `</span>`
+	})
+}
 
 // Unwrapped takes the tag from around a lone paragraph.
 func Unwrapped(html string) string {

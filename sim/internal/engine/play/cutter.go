@@ -41,6 +41,8 @@ type Cutter struct {
 	hidden      bool   // the steps before an exercise or a trial make no frames
 	coming      Moment // of the frame that is being made
 	taken, todo []Action
+	// captionWaits says that the step under way has a caption.
+	captionWaits bool
 
 	next  func() (moved, ok bool)
 	yield func(moved bool) bool
@@ -160,6 +162,9 @@ func (c *Cutter) cut(settled bool) {
 	if c.hidden || p.World.Err() != nil {
 		return
 	}
+	if c.captionWaits && c.coming.Loud != nil {
+		c.Scene.Caption = "" // the run has moved on from the last one
+	}
 	c.coming.Settled = settled
 	c.Scene.Index++
 	c.Scene.Moment, c.coming = c.coming, Moment{}
@@ -201,11 +206,9 @@ func (c *Cutter) pause(beforeClockMoves bool) {
 	}
 }
 
-// stepBegins takes the last caption down. The step's own waits for its end, when what it says has happened.
+// stepBegins holds the step's caption back until its end, when what it says has happened.
 func (c *Cutter) stepBegins(step *scenario.Step) {
-	if step.Say != "" {
-		c.Scene.Caption = ""
-	}
+	c.captionWaits = step.Say != ""
 	if step.Kind == scenario.Ask && !c.player.Forked {
 		c.coming.Question, c.Scene.Caption = step.Question, ""
 	}
@@ -214,9 +217,10 @@ func (c *Cutter) stepBegins(step *scenario.Step) {
 func (c *Cutter) stepRepeats() { c.cut(false) }
 
 func (c *Cutter) stepEnds(step *scenario.Step, differs bool) {
-	if step.Say != "" && c.coming.Question == nil {
+	if c.captionWaits && c.coming.Question == nil {
 		c.Scene.Caption = step.Say
 	}
+	c.captionWaits = false
 	silentCheck := step.Kind == scenario.Expect && step.Say == "" && step.ID == ""
 	outdatedWords := c.player.Forked && onlyWords(step.Kind)
 	if differs || !silentCheck && !outdatedWords {
