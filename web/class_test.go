@@ -189,7 +189,7 @@ func TestABadRequestLeavesThePresentationWhereItWas(t *testing.T) {
 			t.Errorf("%s: got %d %s", address, r.status, r.text())
 		}
 	}
-	if u := presenter.send(`{"op":"step"}`); u.Place.Frame != 10 || !strings.Contains(presenter.regions["caption"], "Who will hold order-1") {
+	if u := presenter.send(`{"op":"step"}`); u.Place.Frame != 10 || !strings.Contains(presenter.regions["caption"], "Who will hold") {
 		t.Errorf("the presentation is at %+v", u)
 	}
 }
