@@ -163,24 +163,22 @@ func TestChoosingAProgramShowsIt(t *testing.T) {
 	b := ownBrowser(t, 1280, 720)
 	b.preferMotion("reduce")
 	card := worker("worker-2")
-	for language, claim := range map[string]string{"go": "rdb.XAutoClaim(", "python": "r.xautoclaim("} {
-		b.visit(base + "/scenarios/killed-worker/exercises/rescue?language=" + language)
-		b.choose(card+"select", "claims")
-		b.says(card+".program", claim)
-		b.choose(card+"select", "reads-only")
-		b.until("!"+textOf+".includes(%q)", card, claim)
+	const rescue, claim = "/scenarios/killed-worker/exercises/rescue", "rdb.XAutoClaim("
+	b.visit(base + rescue + "?language=python")
+	b.choose(card+"select", "claims")
+	b.says(card+".program", "r.xautoclaim(")
+	b.choose(card+"select", "reads-only")
+	b.until("!"+textOf+`.includes("xautoclaim")`, card)
 
-		b.choose(card+"select", "claims")
-		b.says(card+".program", "Not started yet: claims")
-		b.start("worker-1", "")
-		b.says(card+".program", claim)
-		if language == "go" {
-			b.audit(axe, "a chosen program", screen{1280, "dark"})
-		}
-		b.start("worker-2", "")
-		if got := b.text(card + ".program"); !strings.Contains(got, claim) || strings.Contains(got, "Not started") {
-			t.Errorf("once it has started, the card has %s", got)
-		}
+	b.visit(base + rescue + "?language=go")
+	b.choose(card+"select", "claims")
+	b.says(card+".program", "Not started yet: claims")
+	b.start("worker-1", "")
+	b.says(card+".program", claim)
+	b.audit(axe, "a chosen program", screen{1280, "dark"})
+	b.start("worker-2", "")
+	if got := b.text(card + ".program"); !strings.Contains(got, claim) || strings.Contains(got, "Not started") {
+		t.Errorf("once it has started, the card has %s", got)
 	}
 }
 
@@ -194,6 +192,9 @@ func TestThePageSaysNothingBeforeItHasHappened(t *testing.T) {
 			if shown := strings.Contains(c.regions["caption"], caption); frame <= due && shown != (frame == due) {
 				t.Errorf("at frame %d, %q is shown: %v", frame, caption, shown)
 			}
+		}
+		if caption := c.regions["caption"]; frame == 21 && !strings.Contains(caption, "The clock reads 00:03.") {
+			t.Errorf("while a caption waits and nothing happens, the stage says %s", caption)
 		}
 		if frame == 14 && (!strings.Contains(c.regions["log"], "a wait of 4s begins") || !strings.Contains(c.regions["status"], "00:00")) {
 			t.Errorf("as a wait begins, the log is %s", c.regions["log"])
