@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"slices"
 
 	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/internal/engine/fate"
@@ -42,7 +43,7 @@ func Outline(ctx context.Context, sc *sim.Scenario, opts Options) (outline []Fra
 		}
 		outline = append(outline, summarize(&r.cutter.Scene.Moment, verdicts, seen))
 	})
-	return outline, err
+	return slices.Clone(outline), err // without the room to grow, since each visitor keeps one
 }
 
 // summarize describes a frame. seen holds the bad fates that have been marked in this part.

@@ -71,9 +71,18 @@ type updater struct {
 }
 
 func (u *updater) serve() {
-	beats, pings, idle := time.Tick(heartbeat), time.Tick(socket.PingEvery), time.NewTimer(idleAfter)
-	var resting <-chan time.Time
-	err := u.send("", u.refresh())
+	var (
+		pings, idle    = time.Tick(socket.PingEvery), time.NewTimer(idleAfter)
+		beats, resting <-chan time.Time
+		message        []byte
+		err            error
+	)
+	drawers.do(newTask(func() { err = u.send("", u.refresh()) }))
+	// A run on embedded Redis has no outage and no clock of its own.
+	if u.backend != nil || u.source == nil || u.source.Changed() != nil {
+		beats = time.Tick(heartbeat)
+	}
+	answer := newTask(func() { err = u.handle(message) })
 	for err == nil {
 		var changed <-chan struct{}
 		if u.source != nil && resting == nil && !u.inOutage {
@@ -83,8 +92,8 @@ func (u *updater) serve() {
 		select {
 		case <-u.ctx.Done():
 			return
-		case message := <-u.conn.Messages():
-			err = u.handle(message)
+		case message = <-u.conn.Messages():
+			drawers.do(answer)
 			idle.Reset(idleAfter)
 		case <-idle.C:
 			if u.source != nil {
