@@ -105,6 +105,10 @@ func TestTheBoardIsLegibleInDejaVuSans(t *testing.T) {
 	b.legible("their diagram", "h1")
 	b.click("[data-view=board]")
 
+	b.navigate(base + "/scenarios/ack-first/explore?language=python")
+	b.await(".tools .tabs")
+	b.legible("the editor", ".tabs, h1")
+
 	b.visit(create(t, base, "{}").PageURL)
 	b.legible("the playground", ".transport, .server")
 	b.do(chromedp.EmulateViewport(390, 720))
