@@ -13,6 +13,11 @@ linters:
     - unparam
     - usetesting
   exclusions:
+    # What templ generates holds the templates' own Go, so it is vetted too.
+    generated: disable
+    rules:
+      - path: _templ\.go$
+        linters: [bodyclose, errcheck, errorlint, gocritic, ineffassign, misspell, modernize, nilerr, revive, staticcheck, unconvert, unparam, unused]
     presets:
       - std-error-handling
 formatters:

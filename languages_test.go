@@ -1,7 +1,6 @@
 package acklab_test
 
 import (
-	"flag"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,8 +12,6 @@ import (
 	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/sim/testenv"
 )
-
-var everyVerdict = flag.Bool("every-verdict", false, "explore every built-in program in both languages, and not only a few")
 
 func eachWithTasks(t *testing.T, test func(t *testing.T, sc *sim.Scenario)) {
 	for _, sc := range slices.Concat(scenarios.All(), scenarios.Tasks()) {
@@ -84,8 +81,8 @@ func TestBothLanguagesTellTheSameStory(t *testing.T) {
 func TestBothLanguagesGetTheSameVerdict(t *testing.T) {
 	testenv.Long(t)
 	eachWithTasks(t, func(t *testing.T, sc *sim.Scenario) {
-		if !*everyVerdict && !slices.Contains([]string{"orders", "poison", "outbox", "lost-ack", "atomic-dlq"}, sc.Name) {
-			t.Skip("it needs -every-verdict")
+		if !testenv.All() && !slices.Contains([]string{"orders", "poison", "outbox", "lost-ack", "atomic-dlq"}, sc.Name) {
+			t.Skip("it needs ACKLAB_TEST_ALL=true")
 		}
 		for _, p := range sc.Programs {
 			verdict := func(language string) string {

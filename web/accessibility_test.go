@@ -153,11 +153,11 @@ func TestEveryKindOfPageIsAccessible(t *testing.T) {
 	look("/lessons/nothing")
 }
 
-func TestEveryLessonIsAccessibleOnAPhone(t *testing.T) {
+func TestLessonsAreAccessibleOnAPhone(t *testing.T) {
 	axe, course := axeSource(t), builtInCourse()
 	base := serve(t, web.Config{Library: web.Library{Course: course}})
 	paths := []string{"/course", "/scenarios", "/glossary", "/search?q=xack", "/progress", "/flashcards?lesson=pubsub"}
-	for _, l := range course.Lessons {
+	for _, l := range testenv.Sample(course.Lessons, 3) {
 		paths = append(paths, "/lessons/"+l.Name)
 	}
 	b := newTab(t, 390, 844)

@@ -134,6 +134,8 @@ func TestAProjectGetsTheVerdictThatItsProgramGetsInThePage(t *testing.T) {
 		flags := []string{"grade", "--json", "--quick"}
 		if !explored.Passed {
 			flags = append(flags, impatient)
+		} else if !testenv.All() {
+			flags = append(flags, "--budget=25")
 		}
 		graded := judgeIn(t, dir, append(flags, "--", "./worker")...)
 		if got, want := graded.fates(), explored.fates(); got != want {

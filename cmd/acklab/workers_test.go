@@ -20,10 +20,7 @@ import (
 	"github.com/acklab/acklab/sim/testenv"
 )
 
-var (
-	soak       = flag.Int("soak", 0, "grade each correct worker this many times, in full, with its real pauses, while every core is busy")
-	wholeTasks = flag.Bool("whole-tasks", false, "make every run of the workers in Python and JavaScript, and not just those of one order or a sample")
-)
+var soak = flag.Int("soak", 0, "grade each correct worker this many times, in full, with its real pauses, while every core is busy")
 
 const workerPrograms = "testdata/workers/programs"
 
@@ -199,10 +196,13 @@ func TestPlantedBugsAreCaughtInStarlarkAndUnderRedisPy(t *testing.T) {
 	overlap(t, plantedBugs, func(bug plantedBug) string { return bug.program }, func(t *testing.T, bug plantedBug) {
 		exploreTried(t, taskWith(t, bug.task, bug.program, false)).mustFail(t, bug.fate, bug.needsFault)
 		t.Run("process", func(t *testing.T) {
+			if !slices.Contains(testenv.Sample(plantedBugs, 3), bug) {
+				t.Skip("it needs ACKLAB_TEST_ALL=true")
+			}
 			// Under traffic, it takes a backlog to keep every read from timing out.
-			task := taskWith(t, bug.task, bug.program, !*wholeTasks && bug.task != "busy")
+			task := taskWith(t, bug.task, bug.program, !testenv.All() && bug.task != "busy")
 			flags := []string{impatient}
-			sampled := !*wholeTasks && bug.task == "busy"
+			sampled := !testenv.All() && bug.task == "busy"
 			if sampled {
 				flags = append(flags, "--budget=7")
 			}
@@ -224,7 +224,7 @@ func TestTheProgramWithNoBugPassesInStarlarkAndUnderRedisPy(t *testing.T) {
 	for _, task := range builtInTasks {
 		exploreTried(t, taskWith(t, task, "correct", false)).mustPass(t)
 	}
-	gradeWorker(t, taskWith(t, "poison", "correct", !*wholeTasks), underRedisPy(t, "correct")).mustPass(t)
+	gradeWorker(t, taskWith(t, "poison", "correct", !testenv.All()), underRedisPy(t, "correct")).mustPass(t)
 }
 
 func TestStartersFailForNeverClaiming(t *testing.T) {
@@ -302,7 +302,11 @@ func mustAllPass(t *testing.T, workers []correctWorker, whole bool) {
 func TestCorrectWorkersPass(t *testing.T) {
 	testenv.Long(t)
 	t.Parallel()
-	mustAllPass(t, correctWorkers(t, 20), *wholeTasks)
+	// Interpreters are slow to start, so each gets one task.
+	workers := slices.DeleteFunc(correctWorkers(t, 20), func(w correctWorker) bool {
+		return !testenv.All() && (w.name == "python" && w.task != "poison" || w.name == "node" && w.task != "orders")
+	})
+	mustAllPass(t, workers, testenv.All())
 }
 
 func TestSoak(t *testing.T) {
@@ -314,7 +318,7 @@ func TestSoak(t *testing.T) {
 	}
 	workers := correctWorkers(t, 1)
 	for round := range *soak {
-		t.Run(fmt.Sprint("round-", round+1), func(t *testing.T) { mustAllPass(t, workers, *wholeTasks) })
+		t.Run(fmt.Sprint("round-", round+1), func(t *testing.T) { mustAllPass(t, workers, testenv.All()) })
 	}
 }
 

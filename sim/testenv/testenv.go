@@ -29,6 +29,19 @@ func Long(t testing.TB) {
 	}
 }
 
+// All reports whether ACKLAB_TEST_ALL is true. The costliest sweeps then try all of their cases, and otherwise a sample.
+func All() bool { return os.Getenv("ACKLAB_TEST_ALL") == "true" }
+
+// Sample returns every nth of a sweep's cases, or all of them if [All] says so.
+func Sample[T any](cases []T, n int) (sample []T) {
+	for i, c := range cases {
+		if i%n == 0 || All() {
+			sample = append(sample, c)
+		}
+	}
+	return sample
+}
+
 // Postgres returns the URL of a new, empty schema, which is dropped when the test ends.
 // Connections to that URL have the schema's name as their application_name.
 func Postgres(t testing.TB) string {

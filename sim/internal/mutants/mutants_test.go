@@ -60,7 +60,7 @@ func TestTheJudgeAgreesWithAnOracleOnEveryMutant(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.yaml")
 	total := &tally{counts: map[string]int{}}
 	for _, file := range files {
-		for _, m := range mutantsOf(t, file) {
+		for _, m := range testenv.Sample(mutantsOf(t, file), 2) {
 			t.Run(strings.TrimSuffix(filepath.Base(file), ".yaml")+"/"+m.change, func(t *testing.T) {
 				t.Parallel()
 				compare(t, m, total)
