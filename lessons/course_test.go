@@ -163,7 +163,7 @@ func TestAMistakeHasItsLineAndTheOtherLessonsLoad(t *testing.T) {
 		{"minutes: 5", "minuets: 5", `unknown key "minuets"`, 0},
 		{"minutes: 5", "\tminutes: 5", "not tabs", 0},
 		{"killed-worker\n", "killed-wroker\n", `no scenario called "killed-wroker"`, 0},
-		{"killed-worker/claims", "killed-worker/clams", "it has: reads-only, claims", 0},
+		{"killed-worker/claims", "killed-worker/clams", "killed-worker.yaml, has: reads-only, claims", 0},
 		{"# Both wait.", "(integer) 3", "leave replies out", 0},
 		{"# Both wait.", `SET a "b`, "cannot read the command", 0},
 		{"(wait 60s)", "(wait 60)", "has no unit", 0},

@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -146,6 +147,7 @@ func findProgram(sc *sim.Scenario, name string, line int) sim.Program {
 		}
 		names = append(names, p.Name)
 	}
-	failAt(line, "%s has no worker's program %q; it has: %s", sc.Name, name, strings.Join(names, ", "))
+	// The file is named, since it may be one of the reader's that has replaced a built-in scenario.
+	failAt(line, "%s has no worker's program %q; its file, %s, has: %s", sc.Name, name, sc.Spec.File, cmp.Or(strings.Join(names, ", "), "none"))
 	return sim.Program{}
 }

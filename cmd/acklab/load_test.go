@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	loadStudents  = flag.Int("students", 1000, "how many BenchmarkStudents has")
+	loadStudents  = flag.Int("students", 2500, "how many BenchmarkStudents has")
 	loadFollowers = flag.Int("followers", 2000, "how many BenchmarkFollowers has")
 )
 

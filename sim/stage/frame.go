@@ -124,7 +124,7 @@ func (v *viewer) frame(s *play.Scene) (Frame, error) {
 		}
 	}
 	if e := s.Moment.Subject(); e != nil {
-		f.Narration, f.Mover = words.Narration(e), e.Actor
+		f.Narration, f.Mover = words.Event(e), e.Actor
 	}
 	if q := s.Moment.Question; q != nil {
 		f.Question = &Question{ID: questionID(p.Scenario.Steps, q), Text: q.Text}

@@ -12,14 +12,11 @@ import (
 )
 
 // Event tells an event in words that are true whatever the script says.
-func Event(e *world.Event) string { return tell(e, e.Actor) }
-
-// Narration is Event for a caption, where "you" would be taken for the reader.
-func Narration(e *world.Event) string {
+func Event(e *world.Event) string {
 	if e.Actor == scenario.You {
 		return tell(e, "Your client")
 	}
-	return Event(e)
+	return tell(e, e.Actor)
 }
 
 // Predicate is Event for a line that shows the actor apart. It leaves out the actor where that is its subject.

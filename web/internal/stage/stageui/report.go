@@ -1,6 +1,9 @@
 package stageui
 
 import (
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/acklab/acklab/sim"
@@ -13,6 +16,22 @@ const undecided = "undecided"
 func FirstTold(report *sim.Report) []sim.Trial {
 	told := report.Told()
 	return told[:min(1, len(told))]
+}
+
+// byFate counts the failures of each fate, if there is more than one. The story told may not be of the worst.
+func byFate(failures []sim.Trial) string {
+	counts := map[sim.Fate]int{}
+	for _, t := range failures {
+		counts[t.Fate]++
+	}
+	if len(counts) < 2 {
+		return ""
+	}
+	var parts []string
+	for _, fate := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(counts[fate], " ", fate))
+	}
+	return ": " + strings.Join(parts, ", ")
 }
 
 // tone names a trial's colour and icon. An undecided trial does not take its fate's, since that was not final.
