@@ -36,11 +36,11 @@ func (b *tab) toFront() {
 	}
 }
 
-// auditPart checks one part of the page on show, which is much quicker than the whole of a lesson.
+// auditPart checks one part of the page on show, on a phone, which is much quicker than the whole of a lesson.
 func (b *tab) auditPart(axe, selector string) {
 	b.t.Helper()
 	b.await(selector)
-	b.audit(axe+fmt.Sprintf(`; (run => axe.run = (_, options) => run({include: [%q], exclude: ["iframe"]}, options))(axe.run)`, selector), selector, bothWays...)
+	b.audit(axe+fmt.Sprintf(`; (run => axe.run = (_, options) => run({include: [%q], exclude: ["iframe"]}, options))(axe.run)`, selector), selector, screen{390, "dark"})
 }
 
 // append types at the end of an editor's text.

@@ -46,7 +46,7 @@ func Page(open Opener) respond.Handler {
 			return err
 		}
 		defer source.Close()
-		if page := source.Page(); r.URL.RawQuery == "" && page.ShowsAnswer() {
+		if page := source.Page(); r.URL.RawQuery == "" && stageui.ShowsAnswer(page) {
 			respond.Page(w, r, http.StatusOK, stageui.BeforeWatching(page.Catalogue, page.Scenario))
 		} else {
 			respond.Page(w, r, http.StatusOK, stageui.Stage(page))

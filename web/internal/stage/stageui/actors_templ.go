@@ -473,9 +473,9 @@ func worker(p Page, a stage.Actor) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var20 string
-			templ_7745c5c3_Var20, templ_7745c5c3_Err = templruntime.NewAttributeExpression(p.editPath(a.Program)).ResolveURL(ctx)
+			templ_7745c5c3_Var20, templ_7745c5c3_Err = templruntime.NewAttributeExpression(editPath(p, a.Program)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/stage/stageui/actors.templ`, Line: 97, Col: 55}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `web/internal/stage/stageui/actors.templ`, Line: 97, Col: 56}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var20)
 			if templ_7745c5c3_Err != nil {
@@ -1120,7 +1120,7 @@ type starter struct {
 func (p Page) starterOf(a stage.Actor) starter {
 	s := starter{actor: a.Name, program: a.Program, idle: a.State == "idle"}
 	if len(a.Programs) > 1 {
-		s.choice, s.hidden, s.listings = p.Scenario, p.hidesPrograms(), listingsPath(p)
+		s.choice, s.hidden, s.listings = p.Scenario, hidesPrograms(p), listingsPath(p)
 	}
 	return s
 }

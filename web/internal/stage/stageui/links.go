@@ -9,7 +9,7 @@ import (
 )
 
 // nextPage is where to go next: the scenario's next exercise, or else the next scenario.
-func (p Page) nextPage() (label, path string) {
+func nextPage(p Page) (label, path string) {
 	if p.isTask(p.Scenario) {
 		return "Open the editor", TaskPath(p.Scenario)
 	}
@@ -49,7 +49,7 @@ func (p Page) tablePath() string {
 }
 
 // everyCrashPath leads back to the program that the run is of. If it is of none, the explorer chooses.
-func (p Page) everyCrashPath() string {
+func everyCrashPath(p Page) string {
 	if p.fromExplorer() {
 		return p.tablePath()
 	}
@@ -62,7 +62,7 @@ func isEditable(sc *sim.Scenario, program string) bool {
 }
 
 // editPath is where a program can be edited, with the edit that it has here.
-func (p Page) editPath(program string) string {
+func editPath(p Page, program string) string {
 	if program == p.Workers.Program {
 		return p.tablePath()
 	}

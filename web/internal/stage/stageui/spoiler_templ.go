@@ -20,13 +20,13 @@ import (
 )
 
 // ShowsAnswer reports whether the page plays the script of a task or a case, which has its answer.
-func (p Page) ShowsAnswer() bool {
+func ShowsAnswer(p Page) bool {
 	return p.alone() && p.Live == nil && p.Exercise == nil && (p.isTask(p.Scenario) || p.IsCase(p.Scenario))
 }
 
 // hidesPrograms reports whether the page is the exercise of a case that is not about choosing a program.
 // Its other programs are then the script's repair.
-func (p Page) hidesPrograms() bool {
+func hidesPrograms(p Page) bool {
 	if p.Exercise == nil || !p.IsCase(p.Scenario) {
 		return false
 	}

@@ -149,7 +149,7 @@ func stageBody(p Page) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if p.Scenario != nil && p.alone() {
-			templ_7745c5c3_Err = tabs(p.Catalogue, p.Scenario, p.tab(), p.everyCrashPath()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tabs(p.Catalogue, p.Scenario, p.tab(), everyCrashPath(p)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -8,8 +8,8 @@ import (
 	"github.com/acklab/acklab/sim/stage"
 )
 
-// standstills says why a worker has not done what the visitor's actions would seem to lead to. Code is between backquotes.
-func (p Page) standstills() (notes []string) {
+// standstillNotes says why a worker has not done what the visitor's actions would seem to lead to. Code is between backquotes.
+func standstillNotes(p Page) (notes []string) {
 	if p.Frame.Acting || !p.Frame.Ended || p.Actions == nil || p.Live != nil || p.Passed() {
 		return nil
 	}
@@ -19,13 +19,13 @@ func (p Page) standstills() (notes []string) {
 		switch {
 		case a.Program == "":
 		case hasJustStarted(log, a):
-			notes = append(notes, fmt.Sprintf("%s has started, but has sent nothing yet%s. %s", name, notSubscribed(a), p.howToMove()))
+			notes = append(notes, fmt.Sprintf("%s has started, but has sent nothing yet%s. %s", name, notSubscribed(a), howToMove(p)))
 		case missedPublish(log, a):
 			notes = append(notes, fmt.Sprintf("Your `PUBLISH` reached nobody: %s had started, but had not yet subscribed. It has now, but Redis kept no copy.", name))
 		case missedSetID(p.Frame, a):
-			notes = append(notes, fmt.Sprintf("%s is still blocked in `XREADGROUP`, since `XGROUP SETID` wakes no reader. %s", name, p.howToWake()))
+			notes = append(notes, fmt.Sprintf("%s is still blocked in `XREADGROUP`, since `XGROUP SETID` wakes no reader. %s", name, howToWake(p)))
 		case p.Graded && !stage.Reached(p.Frame.Goal) && hasMoreToDo(a):
-			notes = append(notes, fmt.Sprintf("%s has more to do. %s", name, p.howToMove()))
+			notes = append(notes, fmt.Sprintf("%s has more to do. %s", name, howToMove(p)))
 		}
 	}
 	return notes
@@ -42,7 +42,7 @@ func notSubscribed(a stage.Actor) string {
 	return ""
 }
 
-func (p Page) howToMove() string {
+func howToMove(p Page) string {
 	switch {
 	case p.allows("run") && p.allows("wait"):
 		return "Press its Step, or move the clock."
@@ -54,7 +54,7 @@ func (p Page) howToMove() string {
 	return ""
 }
 
-func (p Page) howToWake() string {
+func howToWake(p Page) string {
 	if p.allows("start") {
 		return "Restart it, and it reads again."
 	}
