@@ -156,14 +156,14 @@ func eachSecond(conns []*websocket.Conn, step func(student, n int, buffer *bytes
 }
 
 // BenchmarkStudents has each student step through one of the five core scenarios, in a sandbox of their own.
-// Those who keep to a script share the drawing of its frames. Those who have forked, each with a command of their own, cannot.
+// Those who have forked have each sent a command of their own, so no two runs are the same.
 func BenchmarkStudents(b *testing.B) {
 	b.Run("scripted", func(b *testing.B) { benchmarkStudents(b, false) })
 	b.Run("forked", func(b *testing.B) { benchmarkStudents(b, true) })
 }
 
 func benchmarkStudents(b *testing.B, forked bool) {
-	address := startServer(b, "--max-visitors=100000")
+	address := startServer(b, fmt.Sprint("--max-visitors=", *loadStudents))
 	afterwards := watchMemory(b, address)
 	five := []string{"pubsub-loss", "readers-vs-group", "forgotten-xack", "killed-worker", "poison-message"}
 	conns, sizes, next := make([]*websocket.Conn, *loadStudents), make([][loadSteps]int, *loadStudents), make([]string, *loadStudents)

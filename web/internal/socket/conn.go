@@ -1,6 +1,7 @@
 package socket
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -16,6 +17,7 @@ import (
 // Conn is a page's WebSocket. One goroutine may write to it.
 type Conn struct {
 	ws       *websocket.Conn
+	incoming *bufio.Reader // which ws reads from
 	ctx      context.Context
 	messages chan []byte
 }
@@ -30,9 +32,18 @@ func (c *Conn) read(pace func(context.Context) error) {
 	c.ws.SetReadLimit(request.MaxSize)
 	extendDeadline := func(string) error { return c.ws.SetReadDeadline(time.Now().Add(timeout)) }
 	c.ws.SetPongHandler(extendDeadline)
+	var message []byte
+	var err error
+	receive := NewTask(func() {
+		if _, message, err = c.ws.ReadMessage(); err == nil {
+			err = pace(c.ctx)
+		}
+	})
 	for extendDeadline("") == nil {
-		_, message, err := c.ws.ReadMessage()
-		if err != nil || pace(c.ctx) != nil {
+		if _, err = c.incoming.Peek(1); err == nil {
+			receive.Do()
+		}
+		if err != nil {
 			return
 		}
 		select {

@@ -2,7 +2,9 @@
 package socket
 
 import (
+	"bufio"
 	"context"
+	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -39,8 +41,10 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request, use func(*Conn)) 
 	// Counted before the upgrade, while Shutdown still waits for this request.
 	s.serving.Add(1)
 	defer s.serving.Done()
-	upgrader := websocket.Upgrader{CheckOrigin: s.checkOrigin, ReadBufferSize: 512, WriteBufferSize: 32 << 10, WriteBufferPool: &writeBuffers}
-	ws, err := upgrader.Upgrade(w, r, nil)
+	// With no ReadBufferSize, the socket goes on with the reader that the HTTP server hands over.
+	upgrader := websocket.Upgrader{CheckOrigin: s.checkOrigin, WriteBufferSize: 32 << 10, WriteBufferPool: &writeBuffers}
+	handover := &hijacker{ResponseWriter: w}
+	ws, err := upgrader.Upgrade(handover, r, nil)
 	if err != nil {
 		return
 	}
@@ -57,7 +61,7 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request, use func(*Conn)) 
 		ws.Close()
 		close(closed)
 	})
-	conn := &Conn{ws: ws, ctx: ctx, messages: make(chan []byte)}
+	conn := &Conn{ws: ws, incoming: handover.reader, ctx: ctx, messages: make(chan []byte)}
 	go func() {
 		defer cancel()
 		conn.read(visitor.Of(ctx).Pass.Pace)
@@ -67,6 +71,20 @@ func (s *Server) Serve(w http.ResponseWriter, r *http.Request, use func(*Conn)) 
 		<-closed
 	}()
 	use(conn)
+}
+
+// hijacker keeps the reader of a connection that is taken over through it.
+type hijacker struct {
+	http.ResponseWriter
+	reader *bufio.Reader
+}
+
+func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err == nil {
+		h.reader = buffers.Reader
+	}
+	return conn, buffers, err
 }
 
 // checkOrigin reports whether a socket is being opened by one of our pages, or by no page at all.

@@ -77,12 +77,12 @@ func (u *updater) serve() {
 		message        []byte
 		err            error
 	)
-	drawers.do(newTask(func() { err = u.send("", u.refresh()) }))
+	socket.NewTask(func() { err = u.send("", u.refresh()) }).Do()
 	// A run on embedded Redis has no outage and no clock of its own.
 	if u.backend != nil || u.source == nil || u.source.Changed() != nil {
 		beats = time.Tick(heartbeat)
 	}
-	answer := newTask(func() { err = u.handle(message) })
+	answer := socket.NewTask(func() { err = u.handle(message) })
 	for err == nil {
 		var changed <-chan struct{}
 		if u.source != nil && resting == nil && !u.inOutage {
@@ -93,7 +93,7 @@ func (u *updater) serve() {
 		case <-u.ctx.Done():
 			return
 		case message = <-u.conn.Messages():
-			drawers.do(answer)
+			answer.Do()
 			idle.Reset(idleAfter)
 		case <-idle.C:
 			if u.source != nil {
