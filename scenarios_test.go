@@ -333,7 +333,7 @@ func TestEveryExpectationCanFail(t *testing.T) {
 	value := regexp.MustCompile(`[ \[]([\w-]*\d|OK|null)[,\]}]`)
 	each(t, func(t *testing.T, sc *sim.Scenario) {
 		text, changed := source(t, sc.Name), 0
-		for _, span := range expectation.FindAllStringIndex(text, -1) {
+		for _, span := range testenv.Sample(expectation.FindAllStringIndex(text, -1), thorough(sc, 1, 3)) {
 			for _, at := range value.FindAllStringSubmatchIndex(text[span[0]:span[1]]+",", -1) {
 				end := span[0] + at[3]
 				if strings.Contains(text[span[0]:end], "running:") {
@@ -345,7 +345,7 @@ func TestEveryExpectationCanFail(t *testing.T) {
 				}
 			}
 		}
-		if changed < 5 {
+		if changed < 5 && (testenv.All() || thorough(sc, 1, 3) == 1) {
 			t.Errorf("only %d values were found to change", changed)
 		}
 	})

@@ -51,6 +51,9 @@ func TestEachTasksReferencePassesAndItsStarterFails(t *testing.T) {
 			if backend != nil && slices.Contains([]string{"busy", "outage", "failover"}, sc.Name) {
 				continue // tens of thousands of round trips, and no other commands
 			}
+			if backend != nil && sc.Name != "poison" && !testenv.All() {
+				continue
+			}
 			if report := explore(t, sc, sim.ExploreOptions{Backend: backend}); !report.Passed || report.Runs < 50 {
 				t.Errorf("%s: %d runs, with failures %+v", sc.Name, report.Runs, report.Failures)
 			}

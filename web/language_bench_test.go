@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -47,34 +48,32 @@ func BenchmarkEdit(b *testing.B) {
 	}
 }
 
-// BenchmarkAClassSubmits has 100 students each send a right answer of their own at once, to the exercise that is the costliest to grade.
+// BenchmarkAClassSubmits has 100 students each send a right answer of their own at once: to the task orders, and to the
+// exercise that is the costliest to grade. One who is told that the server is busy sends it again.
 func BenchmarkAClassSubmits(b *testing.B) {
 	course := builtInCourse()
-	for _, language := range []string{stage.Go, stage.Python} {
-		e, costliest := (*lessons.Exercise)(nil), time.Duration(0)
-		for _, other := range course.Exercises() {
-			if other = other.In(language); other.Kind == "fix" {
-				start := time.Now()
-				if _, _ = other.Grade(b.Context(), other.Solution); time.Since(start) > costliest {
-					e, costliest = other, time.Since(start)
-				}
-			}
-		}
-		for _, e := range []*lessons.Exercise{e, firstFix(course).In(language)} {
-			b.Run(language+"/"+e.ID, func(b *testing.B) {
-				base := serve(b, web.Config{Library: web.Library{Course: course}, Data: b.TempDir()})
+	for _, id := range []string{"worker-task-orders", "server-fix-the-shop"} {
+		for _, language := range []string{stage.Go, stage.Python} {
+			b.Run(id+"/"+language, func(b *testing.B) {
+				base, solution := serve(b, web.Config{Library: web.Library{Course: course}, Data: b.TempDir()}), course.Exercise(id).In(language).Solution
+				var sent atomic.Int64
 				for b.Loop() {
 					var students sync.WaitGroup
-					for n := range 100 {
+					for range 100 {
 						students.Go(func() {
-							answer := lessons.Answer{Parts: []string{e.Solution.Parts[0] + fmt.Sprintf(remarks[language], n)}}
-							if g := newVisitor(b, base).attempt(e.ID, answer); !g.Passed {
-								b.Errorf("student %d got %+v", n, g)
+							student, answer := newVisitor(b, base), lessons.Answer{Parts: []string{solution.Parts[0] + fmt.Sprintf(remarks[language], sent.Add(1))}}
+							g := student.attempt(id, answer)
+							for ; strings.Contains(g.Error, "busy"); sent.Add(1) {
+								g = student.attempt(id, answer)
+							}
+							if !g.Passed {
+								b.Errorf("a student got %+v", g)
 							}
 						})
 					}
 					students.Wait()
 				}
+				b.ReportMetric(float64(sent.Load())/float64(b.N)-100, "sent-again")
 			})
 		}
 	}

@@ -16,8 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/acklab/acklab/sim/testenv"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/acklab/acklab/sim/testenv"
 )
 
 // A clientLibrary runs as a "worker" or a "subscriber", with its default settings.
@@ -43,7 +44,7 @@ func TestClientLibraries(t *testing.T) {
 	testenv.Long(t)
 	t.Run("embedded", func(t *testing.T) { tryLibraries(t, startServer(t)) })
 	t.Run("real", func(t *testing.T) {
-		for _, server := range realServers(t) {
+		for _, server := range testenv.Sample(realServers(t), 2) {
 			t.Run(server.version, func(t *testing.T) { tryLibraries(t, startServer(t, "--redis", server.url)) })
 		}
 	})

@@ -106,12 +106,21 @@ func (h *hostile) openSandboxes() {
 	}
 }
 
-// runPrograms keeps four under way: three that compute for as long as they may, and one that takes memory.
-func (h *hostile) runPrograms() {
+func (h *hostile) runPython() {
+	h.runPrograms("s = 'x'\nwhile True:\n    s += s", "while True:\n    for i in range(100000):\n        pass\n    r.incr('n')")
+}
+
+func (h *hostile) runGo() {
+	const start = `package main; import ("context"; "github.com/redis/go-redis/v9"); func run(ctx context.Context, rdb *redis.Client, me string) error `
+	h.runPrograms(start+`{ for s := "x"; ; s += s {} }`, start+`{ for { for range 100000 {}; rdb.Incr(ctx, "n") } }`)
+}
+
+// runPrograms keeps four under way: one that takes memory, and three that compute for as long as they may.
+func (h *hostile) runPrograms(greedy, slow string) {
 	atOnce(4, func(n int) {
-		source := "while True:\n    for i in range(100000):\n        pass\n    r.incr('n')"
+		source := slow
 		if n == 0 {
-			source = "s = 'x'\nwhile True:\n    s += s"
+			source = greedy
 		}
 		for h.ctx.Err() == nil {
 			h.post("/scenarios/orders/explore", "application/x-www-form-urlencoded", url.Values{"source": {source}}.Encode())
@@ -194,7 +203,8 @@ func BenchmarkHostile(b *testing.B) {
 		{"trimmed-stream", (*hostile).trimStream, 600},
 		{"ten-full-sandboxes", (*hostile).fillSandboxes, budget},
 		{"2000-sandboxes", (*hostile).openSandboxes, budget},
-		{"greedy-programs", (*hostile).runPrograms, budget},
+		{"greedy-python", (*hostile).runPython, budget},
+		{"greedy-go", (*hostile).runGo, budget},
 		{"import", (*hostile).importAnswers, budget},
 	} {
 		b.Run(kind.name, func(b *testing.B) {

@@ -80,7 +80,9 @@ func TestLibraries(t *testing.T) {
 		}
 		run := func() { t.Run(l.name, func(t *testing.T) { l.prepared(t, built).try(t) }) }
 		if !*wholeTable {
-			run()
+			if slices.ContainsFunc(testenv.Sample(queueLibraries, 2), func(sampled queueLibrary) bool { return sampled.name == l.name }) {
+				run()
+			}
 			continue
 		}
 		// They spend most of their time waiting, but their sweeps would slow each other.

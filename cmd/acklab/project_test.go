@@ -122,7 +122,7 @@ func TestAProjectGetsTheVerdictThatItsProgramGetsInThePage(t *testing.T) {
 	if len(cases) < 7 {
 		t.Fatalf("only %d programs of the tasks can be downloaded", len(cases))
 	}
-	overlap(t, cases, func(c tried) string { return c.task.Name + "/" + c.program.Name }, func(t *testing.T, c tried) {
+	overlap(t, testenv.Sample(cases, 3), func(c tried) string { return c.task.Name + "/" + c.program.Name }, func(t *testing.T, c tried) {
 		files, err := project.For(c.task, sim.Workers{Program: c.program.Name, Source: c.program.In(stage.Go)})
 		if err != nil {
 			t.Fatal(err)

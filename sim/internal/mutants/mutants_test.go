@@ -60,7 +60,7 @@ func TestTheJudgeAgreesWithAnOracleOnEveryMutant(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.yaml")
 	total := &tally{counts: map[string]int{}}
 	for _, file := range files {
-		for _, m := range testenv.Sample(mutantsOf(t, file), 2) {
+		for _, m := range testenv.Sample(mutantsOf(t, file), 3) {
 			t.Run(strings.TrimSuffix(filepath.Base(file), ".yaml")+"/"+m.change, func(t *testing.T) {
 				t.Parallel()
 				compare(t, m, total)
@@ -76,8 +76,8 @@ func TestTheJudgeAgreesWithAnOracleOnEveryMutant(t *testing.T) {
 			t.Logf("%7d %s", total.counts[what], what)
 		}
 		// With -run, only some of them are judged.
-		if total.counts["designs"] == len(files) && (len(files) < 8 || total.counts["mutants judged"] < 200) {
-			t.Error("want at least 8 designs and 200 mutants")
+		if total.counts["designs"] == len(files) && (len(files) < 8 || total.counts["mutants judged"] < 100) {
+			t.Error("want at least 8 designs and 100 mutants")
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -20,14 +21,14 @@ var packages = map[string]string{
 
 // whole puts the body of run on the lines from 2 on, with the imports that it needs. What follows a line of --- comes after run.
 func whole(text string) string {
-	imports := `"context"; "github.com/redis/go-redis/v9"`
+	imports := []string{`"context"`, `"github.com/redis/go-redis/v9"`}
 	for name, path := range packages {
 		if regexp.MustCompile(`\b` + name + `\.[A-Z]`).MatchString(text) {
-			imports += fmt.Sprintf("; %q", path)
+			imports = append(imports, strconv.Quote(path))
 		}
 	}
 	body, rest, _ := strings.Cut(strings.TrimPrefix(text, "\n"), "---\n")
-	return "package main; import (" + imports + "); func run(ctx context.Context, rdb *redis.Client, me string) error {\n" + body + "\nreturn nil }\n" + rest
+	return "package main; import (" + strings.Join(imports, "; ") + "); func run(ctx context.Context, rdb *redis.Client, me string) error {\n" + body + "\nreturn nil }\n" + rest
 }
 
 func scenarioOf(t testing.TB, text, steps string) *scenario.Scenario {

@@ -63,8 +63,8 @@ func (d *describer) describe(v reflect.Value) {
 	case reflect.Array:
 		d.elements(v)
 	case reflect.Struct:
-		for i := range v.NumField() {
-			d.describe(v.Field(i))
+		for _, field := range v.Fields() {
+			d.describe(field)
 		}
 	case reflect.Chan:
 		fmt.Fprintln(d, v.Len(), d.clock.leftFor(v))
