@@ -128,8 +128,26 @@ func connected(t testing.TB, page string, conn *websocket.Conn, status int) *cli
 func (c *client) receive() (u update) {
 	c.t.Helper()
 	_ = c.conn.SetReadDeadline(time.Now().Add(timeLimit))
-	if err := c.conn.ReadJSON(&u); err != nil {
+	var sent struct {
+		update
+		Regions map[string][]any
+	}
+	if err := c.conn.ReadJSON(&sent); err != nil {
 		c.t.Fatal(err)
+	}
+	if u = sent.update; sent.Regions != nil {
+		u.Regions = map[string]string{}
+	}
+	for id, patch := range sent.Regions {
+		var html []string
+		for _, part := range patch {
+			if run, ok := part.([]any); ok {
+				html = append(html, strings.SplitAfter(c.regions[id], "</div>")[int(run[0].(float64)):int(run[1].(float64))]...)
+			} else {
+				html = append(html, part.(string))
+			}
+		}
+		u.Regions[id] = strings.Join(html, "")
 	}
 	maps.Copy(c.regions, u.Regions)
 	return u

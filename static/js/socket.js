@@ -18,6 +18,18 @@
  */
 /** @typedef {{op?: string, error?: string, final?: boolean, outage?: string, regions?: Record<string, string>, place?: Place, votes?: Record<string, number>}} Update */
 
+/** @typedef {(string | [number, number])[]} Patch new text, and runs of the pieces that a region had */
+
+/**
+ * @param {string} before
+ * @param {Patch} patch
+ * @returns {string}
+ */
+function applied(before, patch) {
+  const pieces = before.split(/(?<=<\/div>)/);
+  return patch.flatMap((part) => (typeof part === "string" ? part : pieces.slice(...part))).join("");
+}
+
 export class Socket {
   /** @type {WebSocket | undefined} */
   #socket;
@@ -65,11 +77,17 @@ export class Socket {
     url.pathname += "/socket";
     const socket = new WebSocket(url);
     this.#socket = socket;
+    /** @type {Record<string, string>} each region, as this connection last sent it */
+    const received = {};
     let heard = false;
     let final = false;
     socket.onmessage = (message) => {
-      /** @type {Update} */
-      const update = JSON.parse(message.data);
+      /** @type {Omit<Update, "regions"> & {regions?: Record<string, Patch>}} */
+      const sent = JSON.parse(message.data);
+      /** @type {Record<string, string>} */
+      const regions = {};
+      for (const [id, patch] of Object.entries(sent.regions ?? {})) regions[id] = received[id] = applied(received[id] ?? "", patch);
+      const update = { ...sent, regions };
       heard = true;
       final = update.final ?? false;
       this.#failures = 0;

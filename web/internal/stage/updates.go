@@ -15,7 +15,6 @@ import (
 	"github.com/acklab/acklab/web/internal/stage/player"
 	"github.com/acklab/acklab/web/internal/stage/stageui"
 	"github.com/acklab/acklab/web/internal/store"
-	"github.com/acklab/acklab/web/internal/ui"
 	"github.com/acklab/acklab/web/internal/visitor"
 )
 
@@ -172,7 +171,7 @@ func (u *updater) send(op string, failure error) error {
 	}
 	page := u.source.Page()
 	var writing error
-	drawing := u.screen.Show(u.ctx, page, func(changed map[string]ui.HTML) {
+	drawing := u.screen.Show(u.ctx, page, func(changed map[string]stageui.Patch) {
 		update.Regions, update.Place = changed, new(page.Place())
 		writing = u.conn.Write(update)
 	})

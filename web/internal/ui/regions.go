@@ -10,12 +10,6 @@ import (
 // Regions are the parts of a page that change, by the ID of the element that holds each.
 type Regions map[string]templ.Component
 
-// HTML is a region as it was drawn. In JSON it is text.
-type HTML []byte
-
-// MarshalText returns h itself.
-func (h HTML) MarshalText() ([]byte, error) { return h, nil }
-
 // Render returns the HTML of each region. One that is as it was shown shares its memory with shown, which may be nil.
 func (regions Regions) Render(ctx context.Context, shown map[string]string) (map[string]string, error) {
 	all, html := make(map[string]string, len(regions)), templ.GetBuffer()

@@ -68,9 +68,9 @@ func (r *Room) draw() (err error) {
 // prepare returns an update that is encoded when it is first needed.
 func prepare(page stageui.Page, regions map[string]string) func() (*websocket.PreparedMessage, error) {
 	return sync.OnceValues(func() (*websocket.PreparedMessage, error) {
-		update := stageui.Update{Regions: map[string]ui.HTML{}, Place: new(page.Place())}
+		update := stageui.Update{Regions: map[string]stageui.Patch{}, Place: new(page.Place())}
 		for id, html := range regions {
-			update.Regions[id] = ui.HTML(html)
+			update.Regions[id] = stageui.Patch{html}
 		}
 		return socket.Prepare(update)
 	})

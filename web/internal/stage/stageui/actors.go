@@ -2,6 +2,7 @@ package stageui
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/acklab/acklab/sim/stage"
@@ -17,19 +18,20 @@ func isDown(a stage.Actor) bool {
 const closedShown = 2
 
 // shownActors lists the workers, or else the clients.
-func shownActors(actors []stage.Actor, workers bool) (shown []stage.Actor) {
-	closed := 0
-	for _, a := range actors {
-		if a.Outside && isDown(a) {
-			if closed++; closed > closedShown {
-				continue
+func shownActors(actors []stage.Actor, workers bool) iter.Seq[stage.Actor] {
+	return func(yield func(stage.Actor) bool) {
+		closed := 0
+		for _, a := range actors {
+			if a.Outside && isDown(a) {
+				if closed++; closed > closedShown {
+					continue
+				}
+			}
+			if isWorker(a) == workers && !yield(a) {
+				return
 			}
 		}
-		if isWorker(a) == workers {
-			shown = append(shown, a)
-		}
 	}
-	return shown
 }
 
 // isGone reports whether a consumer's name is that of an actor which has stopped, and of no other.

@@ -39,7 +39,7 @@ type pieces struct {
 func (p *pieces) cut(regions map[string]string) map[string][]int {
 	cut := make(map[string][]int, len(regions))
 	for _, id := range slices.Sorted(maps.Keys(regions)) {
-		for piece := range strings.SplitAfterSeq(regions[id], "</div>") {
+		for piece := range strings.SplitAfterSeq(regions[id], endOfPiece) {
 			n, ok := p.numbers[piece]
 			if !ok {
 				n = len(p.all)

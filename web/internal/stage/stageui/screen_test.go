@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/acklab/acklab/scenarios"
@@ -41,6 +43,36 @@ func onward(t testing.TB, p *player.Player) (rewound bool) {
 	return request.Op == "seek"
 }
 
+func applied(before string, p Patch) string {
+	var html []string
+	for _, part := range p {
+		if run, ok := part.([2]int); ok {
+			html = append(html, strings.SplitAfter(before, endOfPiece)[run[0]:run[1]]...)
+		} else {
+			html = append(html, string(part.(newText)))
+		}
+	}
+	return strings.Join(html, "")
+}
+
+func TestAPatchTurnsAnyRegionIntoAnyOther(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	region := func() (html []byte) {
+		for range random.IntN(12) {
+			html = append(html, []string{"a", "é", endOfPiece, endOfPiece, "</div"}[random.IntN(5)]...)
+		}
+		return html
+	}
+	for range 5000 {
+		before, after := region(), region()
+		had, _ := appendDigests(nil, nil, before)
+		has, ends := appendDigests(nil, nil, after)
+		if got := applied(string(before), patch(had, has, ends, after)); got != string(after) {
+			t.Fatalf("from %q to %q gives %q", before, after, got)
+		}
+	}
+}
+
 // A region that reads more of a frame than its `same` compares would go stale.
 func TestAScreenShowsWhatAFreshPageWould(t *testing.T) {
 	for _, sc := range scenarios.All() {
@@ -49,12 +81,13 @@ func TestAScreenShowsWhatAFreshPageWould(t *testing.T) {
 		for rewound := false; !rewound; {
 			rewound = onward(t, p)
 			page := Page{State: p.State()}
-			err := screen.Show(t.Context(), page, func(changed map[string]ui.HTML) {
-				for id, html := range changed {
-					if old, ok := shown[id]; ok && old == string(html) {
+			err := screen.Show(t.Context(), page, func(changed map[string]Patch) {
+				for id, p := range changed {
+					html := applied(shown[id], p)
+					if old, ok := shown[id]; ok && old == html {
 						t.Fatalf("%s, frame %d: %s is sent again", sc.Name, page.Frame.Index, id)
 					}
-					shown[id] = string(html)
+					shown[id] = html
 				}
 			})
 			fresh, freshErr := page.RenderRegions(t.Context(), nil)
@@ -86,7 +119,7 @@ func BenchmarkFrame(b *testing.B) {
 					continue
 				}
 				page := Page{State: players[i].State(), Catalogue: catalogue}
-				_ = screens[i].Show(b.Context(), page, func(changed map[string]ui.HTML) {
+				_ = screens[i].Show(b.Context(), page, func(changed map[string]Patch) {
 					_ = encoder.Encode(Update{Regions: changed, Place: new(page.Place())})
 				})
 			}

@@ -9,13 +9,13 @@ import (
 
 // Update answers a page's request, or tells of a change that it did not ask for. static/js/socket.js reads it.
 type Update struct {
-	Op      string             `json:"op,omitempty"` // of the request that this answers
-	Error   string             `json:"error,omitempty"`
-	Outage  string             `json:"outage,omitempty"`
-	Final   bool               `json:"final,omitempty"`   // the Error ends the page, which must not connect again
-	Regions map[string]ui.HTML `json:"regions,omitempty"` // HTML by element ID, where it changed
-	Place   *Place             `json:"place,omitempty"`
-	Votes   map[string]int     `json:"votes,omitzero"` // all of a student's own choices, by ballot
+	Op      string           `json:"op,omitempty"` // of the request that this answers
+	Error   string           `json:"error,omitempty"`
+	Outage  string           `json:"outage,omitempty"`
+	Final   bool             `json:"final,omitempty"`   // the Error ends the page, which must not connect again
+	Regions map[string]Patch `json:"regions,omitempty"` // by element ID, where it changed
+	Place   *Place           `json:"place,omitempty"`
+	Votes   map[string]int   `json:"votes,omitzero"` // all of a student's own choices, by ballot
 }
 
 // Place tells the page's JavaScript where the run stands, and how to play on.
