@@ -201,6 +201,13 @@ func benchmarkStudents(b *testing.B, forked bool) {
 	})
 	ours.report(b, "")
 	b.ReportMetric(1000*(gauge(b, address, cpu)-before)/float64(len(ours.took)), "CPU-ms/frame")
+	sent := 0
+	for _, student := range sizes {
+		for _, size := range student {
+			sent += size
+		}
+	}
+	b.ReportMetric(float64(sent)/float64(len(ours.took)), "B/frame")
 	afterwards(conns)
 
 	bare := launchBare(b)
