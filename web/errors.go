@@ -43,5 +43,8 @@ func fail(w http.ResponseWriter, r *http.Request, err error) {
 
 func failAsJSON(w http.ResponseWriter, r *http.Request, err error) {
 	shown := problem.Report(r.Context(), err)
+	if errors.Is(err, sim.ErrBusy) {
+		w.Header().Set("Retry-After", "2")
+	}
 	respond.JSON(w, shown.Status, map[string]string{"error": shown.Message})
 }

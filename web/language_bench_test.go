@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/acklab/acklab/lessons"
+	"github.com/acklab/acklab/sim"
 	"github.com/acklab/acklab/sim/stage"
 	"github.com/acklab/acklab/web"
 )
@@ -49,7 +50,7 @@ func BenchmarkEdit(b *testing.B) {
 }
 
 // BenchmarkAClassSubmits has 100 students each send a right answer of their own at once: to the task orders, and to the
-// exercise that is the costliest to grade. One who is told that the server is busy sends it again.
+// exercise that is the costliest to grade. One who is told that the server is busy sends it again, as the page does.
 func BenchmarkAClassSubmits(b *testing.B) {
 	course := builtInCourse()
 	for _, id := range []string{"worker-task-orders", "server-fix-the-shop"} {
@@ -63,7 +64,7 @@ func BenchmarkAClassSubmits(b *testing.B) {
 						students.Go(func() {
 							student, answer := newVisitor(b, base), lessons.Answer{Parts: []string{solution.Parts[0] + fmt.Sprintf(remarks[language], sent.Add(1))}}
 							g := student.attempt(id, answer)
-							for ; strings.Contains(g.Error, "busy"); sent.Add(1) {
+							for ; strings.Contains(g.Error, sim.ErrBusy.Error()); sent.Add(1) {
 								g = student.attempt(id, answer)
 							}
 							if !g.Passed {

@@ -84,6 +84,20 @@ func firstFix(course *lessons.Course) *lessons.Exercise {
 	panic("the course has no fix")
 }
 
+func TestAnAnswerThatFindsTheServerBusyWaitsForItsTurn(t *testing.T) {
+	course := builtInCourse()
+	e, b := firstFix(course), newTab(t, 1280, 720)
+	b.study(serve(t, web.Config{Library: web.Library{Course: course}}) + "/lessons/" + e.Lesson.Name)
+	b.until(`(window.realFetch = fetch, window.fetch = (url, request) => request?.method !== "POST" ? realFetch(url, request) :
+		Response.json({error: "too many programs"}, {status: 503, headers: {"Retry-After": "0.1"}}), true)`)
+	b.do(chromedp.Focus(chromedp.CSS("#" + e.ID + " textarea")))
+	b.retype(e.Solution.Parts[0])
+	b.says("#"+e.ID+" .trouble", "waiting for its turn")
+	b.until(`(window.fetch = realFetch, true)`)
+	b.says("#"+e.ID+" .worth", "Passed")
+	b.until(`!document.querySelector("#%s .trouble").textContent`, e.ID)
+}
+
 func TestOneSwitchChangesTheWholeSiteAndLosesNoText(t *testing.T) {
 	course := builtInCourse()
 	e, base := firstFix(course), serve(t, web.Config{Library: web.Library{Course: course}})

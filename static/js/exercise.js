@@ -117,7 +117,7 @@ export class Exercise {
     try {
       const { address, language } = this.#card.dataset;
       const replaces = parts ? `&replaces=${this.#draft?.revision}` : "";
-      const response = await fetch(`${address}${path}?language=${language}${replaces}`, { method, body: parts && JSON.stringify({ parts }) });
+      const response = await this.#fetchInTurn(`${address}${path}?language=${language}${replaces}`, { method, body: parts && JSON.stringify({ parts }) });
       answer = await response.json();
     } catch {
       answer = { error: "the server cannot be reached, so this was not saved. Your answer is still here: try again in a moment" };
@@ -140,6 +140,21 @@ export class Exercise {
       trouble.dataset.from = method;
     }
     return !answer.error;
+  }
+
+  /**
+   * Asks again for as long as the server has no room to run the program, as when a whole class sends theirs at once.
+   * @param {string} url
+   * @param {{method: string, body?: string}} request
+   */
+  async #fetchInTurn(url, request) {
+    for (;;) {
+      const response = await fetch(url, request);
+      const seconds = Number(response.headers.get("Retry-After"));
+      if (!seconds) return response;
+      find(this.#card, ".trouble", HTMLElement).textContent = "Many programs are being checked just now. Yours is waiting for its turn.";
+      await new Promise((resume) => setTimeout(resume, 1000 * seconds));
+    }
   }
 
   /** @param {Event} event */
