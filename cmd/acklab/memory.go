@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"math"
-	"os"
-	"runtime/debug"
 
 	"github.com/dustin/go-humanize"
 )
@@ -22,16 +20,4 @@ func (m *memorySize) UnmarshalText(text []byte) error {
 	}
 	*m = memorySize(bytes)
 	return nil
-}
-
-// tuneCollector keeps the process within m, unless Go's own variables say otherwise.
-func (m memorySize) tuneCollector() {
-	// A full room makes garbage fast and keeps little. At Go's default, the collector would be at work a third of the time.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
-	// The last quarter is for what Go does not count: the executable, SQLite, and child processes.
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(m) / 4 * 3)
-	}
 }

@@ -22,3 +22,22 @@ func TestTheMemoryFlagSetsTheCollectorsLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyALargeHeapWithRoomIsCollectedEarly(t *testing.T) {
+	for _, c := range []struct {
+		why             string
+		live, now, goal uint64 // in MiB
+		want            bool
+	}{
+		{"a full room, with much garbage", 250, 420, 510, true},
+		{"the same, just collected", 250, 300, 510, false},
+		{"a small heap", 20, 90, 100, false},
+		{"a heap that is nearly full", 500, 660, 700, false},
+		{"stacks have taken the room", 300, 320, 310, false},
+		{"a goal below what is live", 300, 320, 290, false},
+	} {
+		if got := memorySize(1 << 30).isDue(heapSize{c.live << 20, c.now << 20, c.goal << 20}); got != c.want {
+			t.Errorf("%s: got %t", c.why, got)
+		}
+	}
+}

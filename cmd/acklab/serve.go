@@ -27,7 +27,7 @@ func (c serveCmd) Run(ctx context.Context, out io.Writer) error {
 	if c.MaxVisitors < 1 {
 		return errors.New("--max-visitors must be at least 1")
 	}
-	c.Memory.tuneCollector()
+	c.Memory.tuneCollector(ctx)
 	for _, dir := range c.folders() {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return fmt.Errorf("%s is not a folder; --scenarios and --lessons each take one", dir)
