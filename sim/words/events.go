@@ -35,6 +35,9 @@ func tell(e *world.Event, who string) string {
 	case world.LostRequest:
 		return say("{who} loses its connection, and its {command} never reaches Redis", "who", who, "command", commandName(e))
 	case world.LostReply:
+		if e.Actor == scenario.You {
+			return say("Redis runs the {command}, but your client loses its connection before the reply", "command", commandName(e))
+		}
 		return say("Redis runs the {command}, but {actor} loses its connection before the reply", "command", commandName(e), "actor", e.Actor)
 	case world.Work:
 		return say(workSentences[e.Outcome], "who", who, "job", e.Text, "message", e.Name)

@@ -2,9 +2,9 @@ package reason
 
 // Why an actor cannot take a step.
 const (
-	StillBlocked   Reason = "{actor} is still blocked in {command}; move the clock, give it something to read, or kill it"
-	StillStalled   Reason = "{actor} is stalled for {time} more; move the clock first"
-	NoProgram      Reason = "{actor} has no program to run; give it one, or speak for it with `do`"
+	StillBlocked   Reason = "{actor} cannot send while still blocked in {command}; move the clock, add something to read, or kill the connection"
+	StillStalled   Reason = "{actor} will be stalled for {time} more; move the clock first"
+	NoProgram      Reason = "there is no program for {actor} to run; give it one, or speak for it with `do`"
 	NotStarted     Reason = "{actor} has not been started; start it first"
 	HasCrashed     Reason = "{actor} has crashed ({cause}); start it again first"
 	HasStopped     Reason = "{actor} is {state}; start it again first"
