@@ -59,6 +59,7 @@ func TestTheCommandsThatTheDocsShowRun(t *testing.T) {
 
 func runShown(t *testing.T, dir, line string) {
 	wantStatus, want := 0, ""
+	line = strings.TrimPrefix(line, "ACKLAB_TEST_ALL=true ")
 	switch command, _ := commandOf(line); {
 	case line == "go test ./...":
 		return // it is running
