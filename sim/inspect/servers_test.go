@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,7 +59,7 @@ func start(t *testing.T, config string, args ...string) server {
 	if err := os.WriteFile(file, fmt.Appendf(nil, "bind 127.0.0.1\nport %s\ndir %q\n%s\n", port, dir, config), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command("redis-server", append([]string{file}, args...)...)
+	cmd := redistest.Command("redis-server", append([]string{file}, args...)...)
 	if err := cmd.Start(); err != nil {
 		testenv.Missing(t, "no redis-server on the PATH: "+err.Error())
 	}

@@ -1,6 +1,7 @@
 package redistest
 
 import (
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -33,6 +34,14 @@ func Program(t testing.TB) string {
 	return path
 }
 
+// Command is a Redis whose Wait also waits for its forks. One that is saving outlives a killed
+// server, and would write into a folder that the test is removing. They share its output's pipe.
+func Command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Stdout, cmd.WaitDelay = io.Discard, 10*time.Second
+	return cmd
+}
+
 // StartProcess starts a program on a free port and in an empty folder. It is killed when the test ends.
 func StartProcess(t testing.TB, program string, options ...string) *Process {
 	t.Helper()
@@ -53,7 +62,7 @@ func StartProcess(t testing.TB, program string, options ...string) *Process {
 // Start starts it from its files, and waits until it has loaded them.
 func (p *Process) Start() {
 	p.t.Helper()
-	p.cmd = exec.Command(p.argv[0], p.argv[1:]...)
+	p.cmd = Command(p.argv[0], p.argv[1:]...)
 	if err := p.cmd.Start(); err != nil {
 		p.t.Fatal(err)
 	}
