@@ -18,8 +18,11 @@ func TestTheSourceTypeChecksForOtherSystems(t *testing.T) {
 			Mode: packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedTypes,
 			Env:  append(os.Environ(), "GOOS="+system, "GOARCH=arm64", "CGO_ENABLED=0"),
 		}, ".")
-		if err != nil || len(all) == 0 || packages.PrintErrors(all) > 0 {
-			t.Errorf("acklab would not compile for %s: %v", system, err)
+		if err != nil || len(all) == 0 {
+			t.Fatalf("%d packages were loaded: %v", len(all), err)
+		}
+		if n := packages.PrintErrors(all); n > 0 {
+			t.Errorf("acklab has %d errors for %s", n, system)
 		}
 	}
 }
