@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -82,10 +81,10 @@ func (c *gradeCmd) readSettings() error {
 	var settings project.Settings
 	text, err := os.ReadFile(project.SettingsFile)
 	if err == nil {
-		err = json.Unmarshal(text, &settings)
+		settings, err = project.ParseSettings(text)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s cannot be read: %w; mend it, or name a task with --task", project.SettingsFile, err)
+		return err
 	}
 	c.Task, c.Restart = cmp.Or(settings.Task, "orders"), cmp.Or(c.Restart, settings.Restart)
 	return nil

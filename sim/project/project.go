@@ -35,15 +35,6 @@ type File struct {
 	Text []byte
 }
 
-// SettingsFile holds what `acklab grade` uses in its folder, where it is given no flag of that name.
-const SettingsFile = "acklab.json"
-
-// Settings are what SettingsFile has.
-type Settings struct {
-	Task    string `json:"task,omitempty"`
-	Restart string `json:"restart,omitempty"`
-}
-
 // Files returns a project with a program as its worker.go. vars may be nil.
 func Files(source string, vars map[string]any) ([]File, error) {
 	all := []File{{"worker.go", []byte(source)}}
