@@ -268,3 +268,21 @@ func TestNoCheckPassesInVain(t *testing.T) {
 	mustCheck(t, parse(t, jobs+orders+"queue: [orders, retries]"))
 	mustCheck(t, parse(t, jobs+"queue: q\nsteps: [{expect: {lost: 0}}]\nexercises: [{id: e, task: t, goal: {waiting: 1}, solution: [{do: RPUSH q m}]}]"))
 }
+
+func TestAFailedCheckBlamesTheQueuesNameOnlyIfNoExerciseFillsIt(t *testing.T) {
+	const failing = "title: t\njobs: {email: {}}\nsteps: [{expect: {lost: 1}}]\nexercises: [{id: e, task: t, goal: {waiting: 1}, solution: [{do: RPUSH orders m}]}]\n"
+	mistyped := parse(t, failing+"queue: orders.")
+	_, checked := sim.Check(t.Context(), mistyped, nil)
+	_, played := stage.Play(t.Context(), mistyped, nil)
+	for _, err := range []error{checked, played} {
+		if err == nil || !strings.Contains(err.Error(), `did you mean "orders"?`) {
+			t.Errorf("a mistyped queue gave %v", err)
+		}
+	}
+	if failures, err := sim.Check(t.Context(), parse(t, failing+"queue: orders"), nil); err != nil || len(failures) != 1 {
+		t.Errorf("the right queue gave %v, %v", failures, err)
+	}
+	if result, err := stage.Play(t.Context(), parse(t, failing+"queue: orders"), nil); err != nil || len(result.Trace) != 1 {
+		t.Errorf("want only the failure in the trace, got %v, %v", result.Trace, err)
+	}
+}

@@ -37,7 +37,7 @@ func PlayIn(ctx context.Context, sc *sim.Scenario, backend *sim.Backend, languag
 	for _, f := range p.Failures {
 		result.Failures = append(result.Failures, sim.Failure(f))
 	}
-	return result, cmp.Or(p.Finish(), p.Audit())
+	return result, cmp.Or(p.Finish(), p.Audit(ctx))
 }
 
 // WhySkipped returns the reason in an error that matches [sim.ErrSkipped].

@@ -60,7 +60,7 @@ func check(ctx context.Context, sc *scenario.Scenario, backend Backend, language
 		return failures, err
 	}
 	if failures != nil {
-		return failures, p.Audit()
+		return failures, p.Audit(ctx)
 	}
 	for _, e := range sc.Exercises {
 		for _, right := range []bool{true, false} {
@@ -74,9 +74,16 @@ func check(ctx context.Context, sc *scenario.Scenario, backend Backend, language
 }
 
 // Audit returns the mistake that the player's Config.Audit has found in its script, or nil.
-func (p *Player) Audit() error {
-	// An exercise may add the only messages.
-	return p.Config.Audit.Err(p.Scenario, p.judgedFates && p.Scenario.Exercises == nil)
+func (p *Player) Audit(ctx context.Context) error {
+	sc, audit := p.Scenario, p.Config.Audit
+	if audit.Err(sc, p.judgedFates) == nil {
+		return nil
+	}
+	// An exercise may add the only messages, so the audit must see the solutions too. Their verdicts are Check's to give.
+	for _, e := range sc.Exercises {
+		_, _ = checkAnswer(ctx, sc, Config{Backend: p.Config.Backend, Workers: p.Config.Workers, Audit: audit}, e, true)
+	}
+	return audit.Err(sc, p.judgedFates)
 }
 
 // checkAnswer checks that an exercise's solution passes, or that its wrong answer does not.
