@@ -162,6 +162,33 @@ func TestTheArrowsOfAnOrderStayInView(t *testing.T) {
 	b.audit(axe, "an order", screen{390, "light"})
 }
 
+func TestAnExercisesTableShowsWholeLinesAndKeepsItsHeadingsInSight(t *testing.T) {
+	course := builtInCourse()
+	b := ownBrowser(t, 1280, 720)
+	b.preferMotion("reduce")
+	b.study(serve(t, web.Config{Library: web.Library{Course: course}}) + "/lessons/redis-fails")
+	// The failures of Redis give this one the most columns.
+	b.click("#server-fix-the-shop .primary")
+	b.await("#server-fix-the-shop .cell.failed")
+	b.legible("an exercise's table", ".result .faults tbody th")
+	const headingIsOnTop = `(table => {
+		[...table.querySelectorAll(".cell.failed")].findLast(cell => cell.checkVisibility()).scrollIntoView({block: "start", behavior: "instant"});
+		const heading = table.querySelector("thead th:last-child"), box = heading.getBoundingClientRect();
+		return heading.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+	})(document.querySelector("#server-fix-the-shop .faults"))`
+	if !eval[bool](b, "%s", headingIsOnTop) {
+		t.Error("the columns' names have scrolled away")
+	}
+}
+
+func TestALongVerdictKeepsItsAdviceInSight(t *testing.T) {
+	b := openExplorer(t, serve(t, web.Config{})+"/scenarios/failover/explore?program=shop-starter")
+	b.says("#findings", "WAIT")
+	b.until(`(scrollTo({top: 400, behavior: "instant"}), findings.getBoundingClientRect().top === 0)`)
+	b.until(`findings.scrollHeight === findings.clientHeight`)
+	b.until(`Math.abs(document.querySelector(".tools").getBoundingClientRect().top - findings.offsetHeight) < 1`)
+}
+
 func TestChoosingAProgramShowsIt(t *testing.T) {
 	axe, base := axeSource(t), serve(t, web.Config{})
 	b := ownBrowser(t, 1280, 720)

@@ -138,6 +138,7 @@ export class Exercise {
     if (answer.error || method === "POST" || trouble.dataset.from === method) {
       trouble.textContent = answer.error ? `${answer.error[0].toUpperCase()}${answer.error.slice(1)}.` : "";
       trouble.dataset.from = method;
+      trouble.classList.remove("queued");
     }
     return !answer.error;
   }
@@ -152,7 +153,9 @@ export class Exercise {
       const response = await fetch(url, request);
       const seconds = Number(response.headers.get("Retry-After"));
       if (!seconds) return response;
-      find(this.#card, ".trouble", HTMLElement).textContent = "Many programs are being checked just now. Yours is waiting for its turn.";
+      const trouble = find(this.#card, ".trouble", HTMLElement);
+      trouble.classList.add("queued");
+      trouble.textContent = "Many programs are being checked just now. Yours is waiting for its turn.";
       await new Promise((resume) => setTimeout(resume, 1000 * seconds));
     }
   }

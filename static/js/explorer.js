@@ -25,6 +25,10 @@ const lastEdited = `edited-${location.pathname}-${new URL(program, location.href
 let asking = false;
 let timer = 0;
 
+// The editor's tools stay in sight under the verdict, which grows with its text.
+const findings = byId("findings", HTMLElement);
+new ResizeObserver(() => document.documentElement.style.setProperty("--verdict", `${findings.offsetHeight}px`)).observe(findings);
+
 /** @param {number} delay */
 function schedule(delay) {
   page.classList.toggle("stale", source.value !== shown);
