@@ -13,19 +13,22 @@ import (
 	"github.com/acklab/acklab/sim/internal/redis/resp"
 )
 
-// onCall has the on-call cases about streams, with what is found when the alert comes.
-// Four leave no trace in the state of a stream, and must get no finding.
+// onCall has the on-call cases, with what is found when the alert comes. Four leave no trace in the
+// state of a stream, and one leaves a stream with no group, which may be right. Those must get no finding.
 var onCall = map[string]string{
-	"oncall-email-never-comes":   "abandoned 1",
-	"oncall-one-left-behind":     "abandoned 1",
-	"oncall-cannot-parse":        "pending-deleted 1",
-	"oncall-quiet-morning":       "no-reader 3",
-	"oncall-restart-loop":        "no-reader 1",
-	"oncall-memory-grows":        "unbounded 3",
-	"oncall-two-invoices":        "",
-	"oncall-twice-since-scaling": "",
-	"oncall-gone-after-deploy":   "",
-	"oncall-missed-when-busy":    "",
+	"oncall-email-never-comes":      "abandoned 1",
+	"oncall-one-left-behind":        "abandoned 1",
+	"oncall-cannot-parse":           "pending-deleted 1",
+	"oncall-quiet-morning":          "no-reader 3",
+	"oncall-restart-loop":           "no-reader 1",
+	"oncall-memory-grows":           "unbounded 3",
+	"oncall-pending-after-failover": "poison 2",
+	"oncall-yesterday-again":        "no-reader 5",
+	"oncall-since-the-reboot":       "",
+	"oncall-two-invoices":           "",
+	"oncall-twice-since-scaling":    "",
+	"oncall-gone-after-deploy":      "",
+	"oncall-missed-when-busy":       "",
 }
 
 func TestEachOnCallCaseGetsItsFindingAndNoneAfterItsRepair(t *testing.T) {
@@ -34,6 +37,9 @@ func TestEachOnCallCaseGetsItsFindingAndNoneAfterItsRepair(t *testing.T) {
 	for _, sc := range scenarios.All() {
 		want, ok := onCall[sc.Name]
 		if !ok {
+			if strings.HasPrefix(sc.Name, "oncall-") {
+				t.Errorf("onCall does not say what is found in %s", sc.Name)
+			}
 			continue
 		}
 		found++
@@ -49,6 +55,10 @@ func TestEachOnCallCaseGetsItsFindingAndNoneAfterItsRepair(t *testing.T) {
 				if p.TakeAll([]scenario.Step{step}); step.ID == "paged" {
 					break
 				}
+			}
+			if sc.Name == "oncall-pending-after-failover" {
+				// Its mailer claims once a minute, so at first the orders look as if they were being worked on.
+				p.World.Clock.Wait((15 * time.Minute).Milliseconds())
 			}
 			if got := lookAt(s, p, sc.Name); got != want {
 				t.Errorf("at the alert: want %q, got %q", want, got)
@@ -100,6 +110,8 @@ func lookAt(s server, p *play.Player, name string) string {
 	switch opts.Idle = time.Minute; name {
 	case "oncall-quiet-morning":
 		opts.Idle = 30 * time.Second
+	case "oncall-yesterday-again":
+		opts.Idle = 5 * time.Second
 	case "oncall-memory-grows":
 		opts.Length = 5
 	case "oncall-restart-loop":
